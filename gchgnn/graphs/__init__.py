@@ -1,0 +1,20 @@
+"""Many graphs held in a few flat arrays."""
+
+from gchgnn.graphs.coded import Coded, canonical_text
+from gchgnn.graphs.collection import GraphCollection
+from gchgnn.graphs.convert import as_collection, concatenate
+from gchgnn.graphs.demo import demo_graphs
+from gchgnn.graphs.labels import encode_classes, is_labelled
+from gchgnn.graphs.notes import Notes
+
+__all__ = [
+    "Coded",
+    "GraphCollection",
+    "Notes",
+    "as_collection",
+    "canonical_text",
+    "concatenate",
+    "demo_graphs",
+    "encode_classes",
+    "is_labelled",
+]

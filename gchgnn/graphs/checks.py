@@ -1,0 +1,98 @@
+"""The size limits of a collection, and the checks on the arrays that one is made from."""
+
+from collections.abc import Sized
+from typing import Any
+
+import numpy as np
+
+from gchgnn.errors import InputError
+from gchgnn.graphs.coded import Coded
+from gchgnn.graphs.labels import as_labels, parse_labels
+
+MAX_NODES = 2**31 - 1  # node numbers are int32
+MAX_GRAPHS = 10**8  # graphs without nodes cost memory too, so one mistyped graph number could exhaust it
+
+
+def check_size(graphs: int, nodes: float) -> None:
+    for count, limit, what in (graphs, MAX_GRAPHS, "graphs"), (nodes, MAX_NODES, "nodes"):
+        if count > limit:
+            raise InputError(f"A collection holds at most {limit:,} {what}, not {count:,.0f}.")
+
+
+def checked_sizes(sizes: Any) -> np.ndarray:
+    sizes = _integers(sizes, "sizes")
+    if sizes.ndim != 1 or (sizes < 0).any():
+        raise InputError("sizes must list the number of nodes, 0 or more, of each graph.")
+    check_size(len(sizes), sizes.sum(dtype=np.float64))  # an integer sum could wrap round
+    return sizes.astype(np.int64)
+
+
+def checked_edges(edges: Any, sizes: np.ndarray) -> np.ndarray:
+    edges = _integers(edges, "edges")
+    if not edges.size:
+        return np.empty((0, 2), np.int32)
+    if edges.ndim != 2 or edges.shape[1] != 2:
+        raise InputError(f"edges must have the shape [E, 2], not {list(edges.shape)}.")
+    nodes = int(sizes.sum())
+    if edges.min() < 0 or edges.max() >= nodes:
+        row = ((edges < 0) | (edges >= nodes)).any(axis=1).argmax()
+        raise InputError(
+            f"edges[{row}] = {edges[row].tolist()} is out of range: there are {nodes} nodes, numbered from 0."
+        )
+    edges = edges.astype(np.int32, copy=False)
+    graphs = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[edges]  # [E, 2]
+    if (crossing := graphs[:, 0] != graphs[:, 1]).any():
+        row = crossing.argmax()
+        raise InputError(
+            f"edges[{row}] = {edges[row].tolist()} joins graph {graphs[row, 0]} to graph {graphs[row, 1]}. "
+            "Node numbers run on through all graphs."
+        )
+    return edges
+
+
+def checked_coded(values: Any, count: int, what: str) -> Coded:
+    if not isinstance(values, Coded):
+        _check_length(values, count, what)
+        return Coded.from_values(np.asarray(values) if hasattr(values, "__array__") else values)
+    return Coded.from_table(_checked_codes(values, count, what), values.names)
+
+
+def checked_labels(labels: Any, count: int) -> np.ndarray:
+    if isinstance(labels, Coded):
+        return parse_labels(_checked_codes(labels, count, "labels"), labels.names)
+    _check_length(labels, count, "labels")
+    return as_labels(labels).copy()
+
+
+def checked_ids(ids: Any, count: int) -> np.ndarray:
+    _check_length(ids, count, "ids")
+    if isinstance(ids, np.ndarray) and ids.ndim == 1:
+        return ids.copy()
+    # One dtype for unlike ids would change some of them.
+    alike = set(map(type, ids)) in ({int}, {str})
+    return np.array(ids) if alike else np.fromiter(ids, object, count)
+
+
+def _checked_codes(coded: Coded, count: int, what: str) -> np.ndarray:
+    codes = _integers(coded.codes, f"The codes of {what}")
+    _check_length(codes, count, what)
+    if codes.ndim != 1 or ((codes < 0) | (codes >= len(coded.names))).any():
+        raise InputError(f"Each code of {what} must be the place of one of its {len(coded.names)} names.")
+    return codes.astype(np.int32, copy=False)
+
+
+def _check_length(values: Any, count: int, what: str) -> None:
+    if not isinstance(values, Sized) or isinstance(values, dict | set) or not getattr(values, "ndim", 1):
+        raise InputError(f"{what} must be a list or an array, not {type(values).__name__}.")
+    if len(values) != count:
+        raise InputError(f"{what} has {len(values)} entries, where {count} are needed.")
+
+
+def _integers(values: Any, what: str) -> np.ndarray:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise InputError(f"{what} must be an array of integers, but its rows differ in length.") from None
+    if array.size and array.dtype.kind not in "iu":
+        raise InputError(f"{what} must be an array of integers, not of {array.dtype}.")
+    return array

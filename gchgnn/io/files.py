@@ -1,0 +1,70 @@
+"""Files in a folder or a zip, seen alike."""
+
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from gchgnn.errors import InputError
+
+# RuntimeError is zipfile's word for a password or an unknown compression.
+ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
+_FOLDER_LEVELS = 4  # enough for root/NAME/raw/, without walking a whole disk when given the wrong folder
+
+
+@dataclass(frozen=True)
+class File:
+    """A file that is read on demand, and the path by which messages name it."""
+
+    path: PurePosixPath
+    load: Callable[[], bytes]
+
+    @classmethod
+    def on_disk(cls, path: Path) -> "File":
+        return cls(PurePosixPath(path.as_posix()), path.read_bytes)
+
+    def read(self) -> bytes:
+        try:
+            return self.load()
+        except OSError as error:
+            raise self.error(f"cannot be read: {error.strerror or error}.") from None
+        except ZIP_ERRORS as error:
+            raise self.error(f"the zip is damaged or cannot be unpacked ({error}).") from None
+
+    def error(self, cause: str, line: int | None = None) -> InputError:
+        return InputError(f"{self.path}, line {line}: {cause}" if line else f"{self.path}: {cause}")
+
+
+def folder_levels(folder: Path) -> Iterator[list[File]]:
+    """The files in a folder, then those one level down, and so on."""
+    for depth in range(1, _FOLDER_LEVELS + 1):
+        paths = sorted(folder.glob("/".join("*" * depth)))
+        yield [File.on_disk(path) for path in paths if not _is_junk(path.relative_to(folder).parts)]
+
+
+@contextmanager
+def zip_files(path: Path) -> Iterator[list[File]]:
+    """The members of a zip, which can be read while the context lasts."""
+    try:
+        archive = zipfile.ZipFile(path)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror or error}.") from None
+    except ZIP_ERRORS:
+        raise InputError(f"{path}: not a zip file, or one that is damaged or cut short.") from None
+    with archive:
+        members = {
+            PurePosixPath(member.filename.replace("\\", "/").lstrip("/")): member
+            for member in archive.infolist()
+        }
+        yield [
+            File(path.as_posix() / name, partial(archive.read, member))
+            for name, member in members.items()
+            if not _is_junk(name.parts)
+        ]
+
+
+def _is_junk(parts: tuple[str, ...]) -> bool:
+    return any(part == "__MACOSX" or part.startswith(".") for part in parts)

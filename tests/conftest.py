@@ -1,0 +1,51 @@
+import os
+import socket
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_downloads(tmp_path_factory):
+    """Points downloads at a port that is ours and refuses connections, for subprocesses too."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("GCHGNN_TU_URL", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("GCHGNN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("no_proxy", "127.0.0.1")
+        yield
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets, which are not part of the repository."""
+    if not os.environ.get("GCHGNN_DATA"):
+        pytest.skip("set GCHGNN_DATA to the folder of public data sets")
+    return Path(os.environ["GCHGNN_DATA"])
+
+
+@pytest.fixture(scope="session")
+def write_tu():
+    """A function that writes a collection in the TU format and returns the folder."""
+
+    def write(graphs, folder, name="SET"):
+        folder = Path(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        graph_of = np.repeat(np.arange(len(graphs)), np.diff(graphs.node_ptr))
+        sources = np.repeat(np.arange(len(graph_of)), np.diff(graphs.edge_ptr))
+        targets = graphs.neighbours + graphs.node_ptr[graph_of[sources]]
+        parts = {
+            "A": [f"{u + 1}, {v + 1}" for u, v in zip(sources, targets, strict=True)],
+            "graph_indicator": graph_of + 1,
+        }
+        for part, coded in ("node_labels", graphs.node_labels), ("edge_labels", graphs.edge_labels):
+            if coded.names != ("",):
+                parts[part] = [coded.names[code] for code in coded.codes]
+        if any(label is not None for label in graphs.labels):
+            parts["graph_labels"] = ["" if label is None else label for label in graphs.labels]
+        for part, lines in parts.items():
+            (folder / f"{name}_{part}.txt").write_text("".join(f"{line}\n" for line in lines), "utf-8")
+        return folder
+
+    return write
