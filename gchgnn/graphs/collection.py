@@ -84,6 +84,10 @@ class GraphCollection:
     def __iter__(self) -> Iterator["GraphCollection"]:
         return (self[position] for position in range(len(self)))
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        # Otherwise numpy would look for scalars inside graphs[0][0][0]..., which never ends.
+        return np.fromiter(self, object, len(self))
+
     def __getitem__(self, index: Any) -> "GraphCollection":
         chosen = _positions(index, len(self))
         node_ptr, nodes = gather(self.node_ptr, chosen)

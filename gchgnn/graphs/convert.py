@@ -18,8 +18,10 @@ def as_collection(graphs: object) -> GraphCollection:
     """A collection as it is, or the concatenation of a list or array of them."""
     if isinstance(graphs, GraphCollection):
         return graphs
-    if isinstance(graphs, list | tuple) or (isinstance(graphs, np.ndarray) and graphs.ndim):
+    if isinstance(graphs, list | tuple):
         return concatenate(graphs)
+    if isinstance(graphs, np.ndarray) and graphs.dtype == object:
+        return concatenate(graphs.flat)  # numpy makes a column of a list of one-graph collections
     hint = " Pass a file or folder to read_graphs first." if isinstance(graphs, str | PathLike) else ""
     raise InputError(f"Expected a GraphCollection or a list of them, not {type(graphs).__name__}.{hint}")
 

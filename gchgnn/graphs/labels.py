@@ -72,7 +72,8 @@ def _is_label(value: Any) -> bool:
         return False
     if isinstance(value, list | tuple | set | dict | np.ndarray):
         raise InputError(f"Each graph takes one label, a number or a text, not a {type(value).__name__}.")
-    return (value == value) is True or (value == value) is np.True_  # NaN gives False, and pandas' NA itself
+    same = value == value  # NaN gives False, and pandas' NA gives NA
+    return same is True or same is np.True_
 
 
 def _vector(y: Any) -> np.ndarray:

@@ -81,9 +81,9 @@ def _read(file: File, count: int) -> _Lines:
     numeric = np.array([bool(row) and all(map(_is_number, row)) for row in columns], bool)
     lines = _Lines(encoded.indices.to_numpy(), texts, columns, filled, numeric)
     # Words above numbers are labels themselves when they are needed to make up the count.
-    titles = lines.titles
-    below = replace(lines, codes=lines.codes[titles:])
-    return below if titles and len(below.codes) >= count else lines
+    below = replace(lines, codes=lines.codes[lines.titles :])
+    needed = len(below.codes) < count or np.array_equal(lines.labels, lines.codes[:count])
+    return lines if needed else below
 
 
 def _split(text: str) -> list[str]:

@@ -20,6 +20,7 @@ def read_tu(path: Path) -> GraphCollection:
     with open_tu(path) as found:
         parts = found.parts
         graph_of = _read_indicator(parts["graph_indicator"])  # [nodes], from 0
+        edges = _read_edges(parts["a"], graph_of)
         count = int(graph_of.max(initial=-1)) + 1
         labels = node_labels = edge_labels = None
         if file := parts.get("graph_labels"):
@@ -28,7 +29,6 @@ def read_tu(path: Path) -> GraphCollection:
         if not count:
             raise parts["graph_indicator"].error("the file is empty, so there are no graphs.")
         sizes = np.bincount(graph_of, minlength=count)
-        edges = _read_edges(parts["a"], graph_of)
         _check_not_cut(parts["a"], edges, graph_of, sizes)
         if file := parts.get("node_labels"):
             node_labels = read_item_labels(
