@@ -1,0 +1,212 @@
+// The arguments of each operator. All arrays are contiguous, and ragged ones come with CSR pointers.
+// Rows of links are ordered by type, then by graph.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "keys.h"
+
+namespace gchgnn {
+
+// Equal to gchgnn.ops.supernodes.Rule. The first three key nodes, the others edges.
+enum class Rule : int { kDegree, kDegreeProfile, kRefine, kPair, kMeanDegree, kTriangles };
+
+struct ItemKeys {
+  Rule rule;
+  int64_t graphs, nodes, half_edges;
+  const int64_t* node_ptr;    // [graphs + 1]
+  const int64_t* edge_ptr;    // [nodes + 1]
+  const int32_t* neighbours;  // [half_edges], numbered within the graph, ascending in a row
+  const int64_t* colours;     // [nodes]
+  const int32_t* edge_codes;  // [half_edges], or null to ignore edge labels
+  const int64_t* edge_keys;   // [edge labels]
+  int64_t* keys;              // [nodes] or [half_edges]
+  int32_t* fault;             // [1], set if a neighbour lies outside its graph
+
+  GCHGNN_SHARED int64_t degree(int64_t node) const { return edge_ptr[node + 1] - edge_ptr[node]; }
+  GCHGNN_SHARED int64_t edge_key(int64_t edge) const { return edge_codes ? edge_keys[edge_codes[edge]] : 0; }
+
+  // The first half-edge of `node` that leads to `target` or beyond.
+  GCHGNN_SHARED int64_t seek(int64_t node, int64_t target) const {
+    int64_t low = edge_ptr[node], high = edge_ptr[node + 1];
+    while (low < high) {
+      const int64_t middle = (low + high) / 2;
+      if (neighbours[middle] < target) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  // The key under kPair or kMeanDegree of the half-edge from u to v, in the graph that starts at `first`.
+  GCHGNN_SHARED int64_t pair_key(int64_t first, int64_t u, int64_t v, int64_t edge) const {
+    const int64_t back = edge_codes ? seek(v, u - first) : edge;
+    const int64_t there = combine(colours[u], edge_key(edge));
+    const int64_t here = combine(colours[v], edge_key(back < half_edges ? back : edge));
+    const int64_t key = there < here ? item_key(there, here) : item_key(here, there);
+    return rule == Rule::kPair ? key : item_key(key, degree(u) + degree(v));
+  }
+};
+
+struct CollectSupernodes {
+  int64_t graphs, items;
+  bool counted;             // whether thresholds above one copy are supernodes too
+  const int64_t* item_ptr;  // [graphs + 1]
+  const int64_t* keys;      // [items]
+  int64_t* supernodes;      // [items]: each graph's, ascending, at the start of its items' range
+  int64_t* sizes;           // [graphs]
+};
+
+struct Metapaths {
+  int64_t types, queries, graphs, supernodes, top;
+  bool normalise, skip_self;
+  const int64_t* ptr;          // [types * queries + 1]
+  const int32_t* columns;      // the queries' supernodes
+  const float* query_sizes;    // [types, queries]
+  const int64_t* posting_ptr;  // [supernodes + 1]
+  const int32_t* postings;     // the graphs that hold each supernode
+  const float* sizes;          // [types, graphs]
+  int32_t* best;               // [types + 1, queries, top]; null when top is 0
+  float* values;               // like `best`, or [queries, graphs] when top is 0
+
+  GCHGNN_SHARED static float jaccard(float shared, float size_i, float size_j) {
+    const float either = size_i + size_j - shared;
+    return shared / (either > 1 ? either : 1);
+  }
+};
+
+template <class T>
+struct Segments {
+  int64_t segments, supernodes, links, width;
+  const int64_t* ptr;         // [segments + 1]
+  const int32_t* columns;     // [links]
+  const T* values;            // [supernodes, width]
+  const T* core_scores;       // [segments]
+  const T* supernode_scores;  // [supernodes]
+  const T* keep;              // [links]: dropout's factor, or null
+};
+
+template <class T>
+struct AttendWithin {
+  Segments<T> in;
+  T* alpha;  // [links]
+  T* out;    // [segments, width]
+};
+
+template <class T>
+struct AttendWithinBackward {
+  Segments<T> in;
+  const int64_t* transposed_ptr;       // [supernodes + 1]
+  const int64_t* transposed_links;     // [links]
+  const int64_t* transposed_segments;  // [links]
+  const T* alpha;                      // [links]
+  const T* grad_out;                   // [segments, width]
+  T* grad_links;                       // [links], workspace
+  T* grad_values;
+  T* grad_core_scores;
+  T* grad_supernode_scores;
+};
+
+template <class T>
+struct Stack {
+  int64_t types, graphs, width, hidden_width;
+  const T* vectors;  // [types, graphs, width]
+  const T* hidden;   // [types, graphs, hidden_width]: W g + b
+  const T* query;    // [hidden_width]: a
+};
+
+// Sums over graphs are taken in this many fixed shares, so that they do not depend on the threads.
+constexpr int64_t kShares = 32;
+
+template <class T>
+struct AttendAcross {
+  Stack<T> in;
+  T* partial;    // [types, kShares, hidden_width], workspace
+  T* mean_tanh;  // [types, hidden_width]
+  T* beta;       // [types]
+  T* out;        // [graphs, width]
+};
+
+template <class T>
+struct AttendAcrossBackward {
+  Stack<T> in;
+  const T* mean_tanh;
+  const T* beta;
+  const T* grad_out;
+  T* partial;     // [types, kShares], workspace
+  T* grad_theta;  // [types], workspace
+  T* grad_vectors;
+  T* grad_hidden;
+  T* grad_query;
+};
+
+template <class T>
+struct Pairs {
+  int64_t anchor_count, candidate_count, width;
+  T scale;              // 1 / tau
+  const T* anchors;     // [anchor_count, width]
+  const T* candidates;  // [candidate_count, width]
+  const int64_t* positive_ptr;
+  const int32_t* positives;
+  const int64_t* excluded_ptr;
+  const int32_t* excluded;
+};
+
+template <class T>
+struct Contrast {
+  Pairs<T> in;
+  T* loss;  // [anchor_count]
+};
+
+template <class T>
+struct ContrastBackward {
+  Pairs<T> in;
+  const T* grad_loss;
+  T* grad_anchors;
+  T* grad_candidates;
+};
+
+struct AdamRows {
+  int64_t count, width;
+  float step_size, decay1, decay2, epsilon;
+  const int64_t* rows;  // [count], distinct
+  const float* grad;    // [count, width]
+  float* weights;       // [all rows, width], as are the two moments
+  float* mean;
+  float* square;
+
+  GCHGNN_SHARED void update(int64_t at, float gradient) const {
+    const float first = decay1 * mean[at] + (1 - decay1) * gradient;
+    const float second = decay2 * square[at] + (1 - decay2) * gradient * gradient;
+    mean[at] = first;
+    square[at] = second;
+    weights[at] -= step_size * first / (sqrtf(second) + epsilon);
+  }
+};
+
+namespace cpu {
+
+const char* simd_level();
+bool threaded();
+void run(const ItemKeys&, int threads);
+void run(const CollectSupernodes&, int threads);
+void run(const Metapaths&, int threads);
+void run(const AdamRows&, int threads);
+template <class T>
+void run(const AttendWithin<T>&, int threads);
+template <class T>
+void run(const AttendWithinBackward<T>&, int threads);
+template <class T>
+void run(const AttendAcross<T>&, int threads);
+template <class T>
+void run(const AttendAcrossBackward<T>&, int threads);
+template <class T>
+void run(const Contrast<T>&, int threads);
+template <class T>
+void run(const ContrastBackward<T>&, int threads);
+
+}  // namespace cpu
+}  // namespace gchgnn

@@ -1,0 +1,1 @@
+"""Metapaths graph – supernode – graph: each graph's neighbours and positives."""

@@ -1,0 +1,34 @@
+"""How long each stage of a job takes, and how far it has come."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+Item = TypeVar("Item")
+
+
+class Monitor:
+    """Adds up the seconds of each stage. A subclass shows progress by overriding `show`."""
+
+    def __init__(self) -> None:
+        self.seconds: dict[str, float] = defaultdict(float)
+        self._stage = ""
+
+    def show(self, stage: str, done: int, total: int | None) -> None:
+        pass
+
+    @contextmanager
+    def stage(self, name: str) -> Iterator[None]:
+        self._stage = name
+        self.show(name, 0, None)
+        start = time.perf_counter()
+        yield
+        self.seconds[name] += time.perf_counter() - start
+
+    def each(self, items: Sequence[Item]) -> Iterator[Item]:
+        """The items, counted as the progress of the current stage."""
+        for done, item in enumerate(items):
+            self.show(self._stage, done, len(items))
+            yield item

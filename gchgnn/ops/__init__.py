@@ -1,0 +1,1 @@
+"""The native operators, one to a file: schema, autograd and torch twin. Internal."""

@@ -1,0 +1,70 @@
+"""A run of graphs as tensors on one device, with the colourings that the types share."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gchgnn.graphs import Coded, GraphCollection
+from gchgnn.ops.keys import text_key
+from gchgnn.ops.ragged import Ragged
+from gchgnn.ops.supernodes import Adjacency, Rule, item_keys
+
+_BLOCK_ITEMS = 1 << 22  # nodes and half-edges keyed at a time, which bounds the working memory
+
+
+class Block:
+    def __init__(self, adjacency: Adjacency, node_keys: Tensor) -> None:
+        self.adjacency = adjacency
+        self.node_keys = node_keys
+        self._refined = [node_keys]
+
+    @cached_property
+    def blank(self) -> Tensor:
+        return torch.zeros_like(self.node_keys)
+
+    @cached_property
+    def degrees(self) -> Tensor:
+        return self.items(Rule.DEGREE, self.blank).values
+
+    def refined(self, radius: int) -> Tensor:
+        """The Weisfeiler-Leman colour of each node's rooted neighbourhood."""
+        while len(self._refined) <= radius:
+            self._refined.append(self.items(Rule.REFINE, self._refined[-1]).values)
+        return self._refined[radius]
+
+    def items(self, rule: Rule, colours: Tensor, edge_labels: bool = True) -> Ragged:
+        """The keys of each graph's nodes or half-edges."""
+        graphs = self.adjacency if edge_labels else replace(self.adjacency, edge_codes=None)
+        ptr = graphs.node_ptr if rule.keys_nodes else graphs.edge_ptr[graphs.node_ptr]
+        return Ragged(ptr, item_keys(graphs, rule, colours))
+
+
+def blocks(graphs: GraphCollection, device: torch.device) -> Iterator[Block]:
+    """At least one block; together they hold the graphs in order."""
+
+    def tensor(array: np.ndarray) -> Tensor:
+        return torch.tensor(array, device=device)  # a copy, since the collection may be read-only
+
+    def keys(labels: Coded) -> Tensor:
+        return tensor(np.array([text_key(name) for name in labels.names], np.int64))
+
+    node_keys, edge_keys = keys(graphs.node_labels), keys(graphs.edge_labels)
+    edges_labelled = any(graphs.edge_labels.names)
+    work = (graphs.node_ptr + graphs.edge_ptr[graphs.node_ptr])[:-1] // _BLOCK_ITEMS
+    for first, last in pairwise([0, *np.flatnonzero(np.diff(work)) + 1, len(graphs)]):
+        node_ptr = graphs.node_ptr[first : last + 1]
+        edge_ptr = graphs.edge_ptr[node_ptr[0] : node_ptr[-1] + 1]
+        edges = slice(edge_ptr[0], edge_ptr[-1])
+        adjacency = Adjacency(
+            tensor(node_ptr - node_ptr[0]),
+            tensor(edge_ptr - edge_ptr[0]),
+            tensor(graphs.neighbours[edges]),
+            tensor(graphs.edge_labels.codes[edges]) if edges_labelled else None,
+            edge_keys,
+        )
+        yield Block(adjacency, node_keys[tensor(graphs.node_labels.codes[node_ptr[0] : node_ptr[-1]])])

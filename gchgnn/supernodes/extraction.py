@@ -1,0 +1,44 @@
+"""The supernodes that each graph holds."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from gchgnn.graphs import GraphCollection
+from gchgnn.ops.keys import combine
+from gchgnn.ops.ragged import Ragged
+from gchgnn.ops.supernodes import collect_supernodes
+from gchgnn.supernodes.block import blocks
+from gchgnn.supernodes.types import type_named
+
+
+@dataclass(frozen=True, eq=False)
+class Supernodes:
+    by_type: dict[str, Ragged]  # a row of ascending keys for each graph
+
+    def __len__(self) -> int:
+        return len(next(iter(self.by_type.values())))
+
+    def __or__(self, other: "Supernodes") -> "Supernodes":
+        return Supernodes(self.by_type | other.by_type)
+
+    def take(self, graphs: Tensor) -> "Supernodes":
+        return Supernodes({name: keys.take(graphs) for name, keys in self.by_type.items()})
+
+    def fingerprints(self) -> Tensor:
+        """[graphs]: a hash of content, equal for graphs that hold the same supernodes."""
+        first, *others = (keys.sums() for keys in self.by_type.values())
+        for other in others:
+            first = combine(first, other)
+        return first
+
+
+def extract(graphs: GraphCollection, types: Iterable[str], device: torch.device) -> Supernodes:
+    parts: dict[str, list[Ragged]] = {name: [] for name in types}
+    for block in blocks(graphs, device):
+        for name, found in parts.items():
+            kind = type_named(name)
+            found.append(collect_supernodes(kind.items(block), kind.counted))
+    return Supernodes({name: Ragged.stack(found) for name, found in parts.items()})

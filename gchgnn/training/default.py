@@ -1,0 +1,139 @@
+"""The default preset: which types it takes, and how it trains."""
+
+import warnings
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import normalize
+
+from gchgnn.errors import DataWarning
+from gchgnn.graphs import GraphCollection
+from gchgnn.metapaths.neighbours import Neighbours
+from gchgnn.monitor import Monitor
+from gchgnn.nn import Head, NeighbourView, SubgraphView
+from gchgnn.nn.loss import contrast_views, match_similarity
+from gchgnn.ops.metapaths import Links, similarity
+from gchgnn.ops.ragged import Ragged
+from gchgnn.settings import Recipe, Settings
+from gchgnn.supernodes.extraction import Supernodes, extract
+from gchgnn.supernodes.types import LABELLED_TYPES, STRUCTURAL_TYPES
+from gchgnn.supernodes.vocabulary import Vocabulary, coverage
+from gchgnn.training.adam import Adam
+from gchgnn.training.encoder import Encoder, Fit, examples_in
+
+MAX_TRAINING_GRAPHS = 50_000  # about what the default steps can visit; it bounds the exact neighbour search
+LOW_COVERAGE = 0.75
+RARE_MIN_GRAPHS = 5
+ANCHORED_ABOVE = 8  # batches in an epoch, beyond which few positives would share a random batch
+BATCH = 1024
+
+
+class DefaultEncoder(Encoder):
+    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor]) -> None:
+        super().__init__(recipe, vocabulary, memory)
+        self.subgraph_view = SubgraphView(vocabulary.sizes, 2, recipe.dim, generator=self.generator)
+
+    def core_features(self, graphs: GraphCollection) -> Tensor:
+        counts = np.diff([graphs.node_ptr, graphs.edge_ptr[graphs.node_ptr] // 2]).T  # nodes, edges
+        return torch.tensor(np.log1p(counts), dtype=torch.float32, device=self.device)
+
+    def forward(self, links: Links, core_features: Tensor) -> Tensor:
+        return normalize(self.subgraph_view(links, self.subgraph_view.project_cores(core_features)))
+
+    @classmethod
+    def fit(
+        cls, graphs: GraphCollection, settings: Settings, device: torch.device, monitor: Monitor, untrained: bool
+    ) -> Fit:
+        recipe = Recipe(seed=settings._seed(), dim=int(settings.dim or Recipe.dim))
+        with monitor.stage("extract"):
+            supernodes, recipe = _choose_types(graphs, recipe, device)
+            members, distinct = _training_graphs(supernodes)
+            vocabulary = Vocabulary.of(supernodes.take(members), recipe.min_graphs, recipe.max_rows)
+            links = vocabulary.link(supernodes.take(distinct))
+        if not links.width:
+            warnings.warn(
+                "No subgraph occurs in more than one graph, so every embedding is zero. Add more graphs.",
+                DataWarning,
+                stacklevel=2,
+            )
+        with monitor.stage("metapaths"):
+            neighbours = Neighbours.search(links, recipe.neighbours or 0, recipe.positives)
+        with monitor.stage("train"):
+            if settings.epochs is not None:
+                recipe = replace(recipe, steps=int(settings.epochs) * -(-len(links) // BATCH))
+            encoder = cls(recipe, vocabulary, {}).to(device)
+            features = encoder.core_features(graphs)[distinct]
+            before = deepcopy(encoder)._freeze(links, features) if untrained else None
+            losses = encoder._learn(links, features, neighbours, monitor)
+            described = encoder._freeze(links, features).describe(graphs, supernodes)
+        return Fit(encoder, described, examples_in(links, distinct), losses, before)
+
+    def _learn(self, links: Links, features: Tensor, neighbours: Neighbours, monitor: Monitor) -> list[float]:
+        recipe, view = self.recipe, self.subgraph_view
+        cross_view = NeighbourView(len(links.sizes), recipe.dim, self.generator).to(self.device)
+        head = Head(recipe.dim, self.generator).to(self.device)
+        adam = Adam(torch.nn.ModuleList([view, cross_view, head]), recipe)
+        losses = []
+        for _, batch in zip(monitor.each(range(recipe.steps)), self._batches(neighbours), strict=False):
+            chosen = links.take(batch)
+            near, positives = neighbours.within(batch)
+            nothing = Ragged(torch.zeros_like(positives.ptr), positives.values[:0])
+            sub = view(chosen, view.project_cores(features[batch]))
+            cross = cross_view(near, sub)
+            loss = contrast_views(head(sub), head(cross), positives, nothing, recipe.tau, recipe.balance)
+            target = similarity(chosen, chosen).fill_diagonal_(1)
+            loss = loss + recipe.similarity_weight * match_similarity(sub, target)
+            adam.descend(loss)
+            losses.append(loss.item())
+        return losses
+
+    def _batches(self, neighbours: Neighbours) -> Iterator[Tensor]:
+        count, choices = neighbours.positives.shape
+        parts = -(-count // BATCH)
+        while True:
+            order = torch.randperm(count, generator=self.generator).to(self.device)
+            if parts <= ANCHORED_ABOVE:
+                yield from order.tensor_split(parts)
+                continue
+            for anchors in order.tensor_split(2 * parts):
+                picks = torch.randint(1, choices, anchors.shape, generator=self.generator).to(self.device)
+                partners = neighbours.positives[anchors, picks]
+                yield torch.cat([anchors, partners[partners >= 0]]).unique()
+
+    @torch.no_grad()
+    def _freeze(self, links: Links, features: Tensor) -> "DefaultEncoder":
+        view = self.eval().subgraph_view
+        chunks = self.chunks(len(links))
+        view.across.freeze(view.by_type(links.take(c), view.project_cores(features[c])) for c in chunks)
+        return self
+
+
+def _choose_types(graphs: GraphCollection, recipe: Recipe, device: torch.device) -> tuple[Supernodes, Recipe]:
+    """Label-free types join the labelled ones, and rare supernodes go, where few supernodes are shared."""
+
+    def shared(supernodes: Supernodes) -> float:
+        sample = supernodes.take(_training_graphs(supernodes)[0])
+        return coverage(Vocabulary.of(sample, recipe.min_graphs).link(sample)).mean().item()
+
+    nodes, edges = graphs.node_labels.varies, graphs.edge_labels.varies
+    types = LABELLED_TYPES * (nodes or edges) + STRUCTURAL_TYPES * (not nodes)
+    supernodes = extract(graphs, types, device)
+    if shared(supernodes) >= LOW_COVERAGE:
+        return supernodes, recipe
+    if nodes:
+        supernodes |= extract(graphs, STRUCTURAL_TYPES, device)
+    return supernodes, replace(recipe, min_graphs=RARE_MIN_GRAPHS if len(graphs) >= 100 else recipe.min_graphs)
+
+
+def _training_graphs(supernodes: Supernodes) -> tuple[Tensor, Tensor]:
+    """The graphs that train, with and without their duplicates.
+
+    Both are in the order of a hash of content, so that no tie is broken by a graph's place in the file.
+    """
+    hashes, order = supernodes.fingerprints().sort(stable=True)
+    counts = hashes.unique_consecutive(return_counts=True)[1][:MAX_TRAINING_GRAPHS]
+    return order[: int(counts.sum())], order[counts.cumsum(0) - counts]
