@@ -38,8 +38,7 @@ void collect_supernodes(const Call& c) {
 }
 
 void metapaths(const Call& c) {
-  const int64_t types = c.extent("sizes"), graphs = c.extent("sizes", 1),
-                queries = c.extent("query_sizes", 1);
+  const int64_t types = c.extent("sizes"), graphs = c.extent("sizes", 1), queries = c.extent("query_sizes", 1);
   const int64_t supernodes = c.rows("posting_ptr"), top = c.scalar<int64_t>("top");
   Call::require(types > 0, "sizes", "has no types");
   c.run(Metapaths{
@@ -147,8 +146,7 @@ void attend_across_backward(const Call& c) {
 
 template <class T>
 Pairs<T> pairs(const Call& c) {
-  const int64_t anchors = c.extent("anchors"), candidates = c.extent("candidates"),
-                width = c.extent("anchors", 1);
+  const int64_t anchors = c.extent("anchors"), candidates = c.extent("candidates"), width = c.extent("anchors", 1);
   return {
       anchors,
       candidates,
@@ -213,11 +211,9 @@ PYBIND11_MODULE(_C, m) {
   m.def("collect_supernodes", collect_supernodes);
   m.def("metapaths", metapaths);
   m.def("attend_within", either("values", attend_within<float>, attend_within<double>));
-  m.def("attend_within_backward",
-        either("values", attend_within_backward<float>, attend_within_backward<double>));
+  m.def("attend_within_backward", either("values", attend_within_backward<float>, attend_within_backward<double>));
   m.def("attend_across", either("vectors", attend_across<float>, attend_across<double>));
-  m.def("attend_across_backward",
-        either("vectors", attend_across_backward<float>, attend_across_backward<double>));
+  m.def("attend_across_backward", either("vectors", attend_across_backward<float>, attend_across_backward<double>));
   m.def("contrast", either("anchors", contrast<float>, contrast<double>));
   m.def("contrast_backward", either("anchors", contrast_backward<float>, contrast_backward<double>));
   m.def("adam_rows", adam_rows);

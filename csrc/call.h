@@ -23,8 +23,7 @@ struct Tensor {
 
 class Call {
  public:
-  Call(pybind11::dict arguments, int threads)
-      : arguments_(std::move(arguments)), threads_(std::max(threads, 1)) {}
+  Call(pybind11::dict arguments, int threads) : arguments_(std::move(arguments)), threads_(std::max(threads, 1)) {}
 
   template <class T>
   T scalar(const char* name) const {
@@ -49,9 +48,8 @@ class Call {
   T* array(const char* name, std::initializer_list<int64_t> shape) const {
     constexpr int kInteger = 0, kFloat = 2, kCpu = 1;
     const Tensor& t = tensor(name);
-    require(
-        t.type_code == (std::is_integral_v<T> ? kInteger : kFloat) && t.bits == 8 * sizeof(T) && t.lanes == 1,
-        name, "has the wrong dtype");
+    require(t.type_code == (std::is_integral_v<T> ? kInteger : kFloat) && t.bits == 8 * sizeof(T) && t.lanes == 1, name,
+            "has the wrong dtype");
     require(t.device_type == kCpu, name, "is on the wrong device");
     require(std::equal(shape.begin(), shape.end(), t.shape, t.shape + t.ndim), name, "has the wrong shape");
     int64_t size = 1;

@@ -1,0 +1,40 @@
+"""Classify collections of graphs with few or no labels."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gchgnn.errors import DataWarning, InputError
+    from gchgnn.estimators import GChgnn, GChgnnClassifier, load
+    from gchgnn.graphs import GraphCollection, demo_graphs
+    from gchgnn.io import read_graphs
+    from gchgnn.study import evaluate
+
+__version__ = "0.1.0"
+__all__ = [
+    "DataWarning",
+    "GChgnn",
+    "GChgnnClassifier",
+    "GraphCollection",
+    "InputError",
+    "demo_graphs",
+    "evaluate",
+    "load",
+    "read_graphs",
+]
+_MODULES = ("errors", "graphs", "io", "estimators", "study")
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `--help` and reading a file do not wait for torch."""
+    if name == "nn":
+        return import_module("gchgnn.nn")
+    if name in __all__:
+        for module in _MODULES:
+            if found := getattr(import_module(f"gchgnn.{module}"), name, None):
+                return found
+    raise AttributeError(f"module 'gchgnn' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -132,8 +132,7 @@ void run(const AttendWithin<T>& a, int threads) {
 template <class T>
 void run(const AttendWithinBackward<T>& a, int threads) {
   parallel(a.in.segments, 64, threads, [&](int64_t begin, int64_t end) { back_to_scores(a, begin, end); });
-  parallel(a.in.supernodes, 64, threads,
-           [&](int64_t begin, int64_t end) { back_to_supernodes(a, begin, end); });
+  parallel(a.in.supernodes, 64, threads, [&](int64_t begin, int64_t end) { back_to_supernodes(a, begin, end); });
 }
 
 template <class T>
@@ -144,8 +143,7 @@ void run(const AttendAcross<T>& a, int threads) {
     T* mean = a.mean_tanh + k * in.hidden_width;
     std::fill_n(mean, in.hidden_width, T(0));
     for (int64_t part = k * kShares; part < (k + 1) * kShares; ++part) {
-      add_scaled(mean, T(1) / std::max<int64_t>(in.graphs, 1), a.partial + part * in.hidden_width,
-                 in.hidden_width);
+      add_scaled(mean, T(1) / std::max<int64_t>(in.graphs, 1), a.partial + part * in.hidden_width, in.hidden_width);
     }
     a.beta[k] = dot(mean, in.query, in.hidden_width);
   }

@@ -23,8 +23,7 @@ GCHGNN_VECTORISED bool normalise(const Pairs<T>& in, int64_t anchor, T* row, T* 
   const T scale = in.scale;
   for (int64_t j = 0; j < candidates; ++j) row[j] *= scale;
   for (int64_t p = 0; p < count; ++p) positive[p] = row[in.positives[begin + p]];
-  for (int64_t p = in.excluded_ptr[anchor]; p < in.excluded_ptr[anchor + 1]; ++p)
-    row[in.excluded[p]] = -kInfinity<T>;
+  for (int64_t p = in.excluded_ptr[anchor]; p < in.excluded_ptr[anchor + 1]; ++p) row[in.excluded[p]] = -kInfinity<T>;
   const T all = softmax(row, candidates);
   const bool counts = count > 0 && all != -kInfinity<T>;
   loss = counts ? all - softmax(positive, count) : 0;
@@ -80,23 +79,19 @@ void run(const ContrastBackward<T>& a, int threads) {
   std::fill_n(a.grad_candidates, count * width, T(0));
   for (int64_t first = 0; first < in.anchor_count; first += kBand) {
     const int64_t rows = std::min(kBand, in.anchor_count - first);
-    parallel_with<std::vector<T>>(
-        rows, kTile, threads, [&](int64_t begin, int64_t end, std::vector<T>& positive) {
-          T* tile = band.data() + begin * count;
-          score_tile(in, transposed, first + begin, first + end, tile, positive);
-          for (int64_t i = begin; i < end; ++i)
-            differentiate(a, first + i, band.data() + i * count, positive.data());
-          add_product<T>({tile, count, 1}, end - begin, candidates, a.grad_anchors + (first + begin) * width);
-        });
+    parallel_with<std::vector<T>>(rows, kTile, threads, [&](int64_t begin, int64_t end, std::vector<T>& positive) {
+      T* tile = band.data() + begin * count;
+      score_tile(in, transposed, first + begin, first + end, tile, positive);
+      for (int64_t i = begin; i < end; ++i) differentiate(a, first + i, band.data() + i * count, positive.data());
+      add_product<T>({tile, count, 1}, end - begin, candidates, a.grad_anchors + (first + begin) * width);
+    });
     const Panels<T> anchors({in.anchors + first * width, width, 1}, rows, width);
-    parallel_with<std::vector<T>>(
-        count, 2 * kTile, threads, [&](int64_t begin, int64_t end, std::vector<T>& strip) {
-          const int64_t span = end - begin;  // copied, since columns of the band fall in few cache sets
-          strip.resize(rows * span);
-          for (int64_t i = 0; i < rows; ++i)
-            std::copy_n(band.data() + i * count + begin, span, strip.data() + i * span);
-          add_product<T>({strip.data(), 1, span}, span, anchors, a.grad_candidates + begin * width);
-        });
+    parallel_with<std::vector<T>>(count, 2 * kTile, threads, [&](int64_t begin, int64_t end, std::vector<T>& strip) {
+      const int64_t span = end - begin;  // copied, since columns of the band fall in few cache sets
+      strip.resize(rows * span);
+      for (int64_t i = 0; i < rows; ++i) std::copy_n(band.data() + i * count + begin, span, strip.data() + i * span);
+      add_product<T>({strip.data(), 1, span}, span, anchors, a.grad_candidates + begin * width);
+    });
   }
 }
 

@@ -18,8 +18,7 @@ struct CommonSupernodes {
   std::vector<uint8_t> bits;  // [blocks, count, 64]
   int64_t count = 0, blocks;
 
-  CommonSupernodes(const Metapaths& a, int threads)
-      : slot(a.supernodes), blocks((a.graphs + kBlock - 1) / kBlock) {
+  CommonSupernodes(const Metapaths& a, int threads) : slot(a.supernodes), blocks((a.graphs + kBlock - 1) / kBlock) {
     for (int64_t s = 0; s < a.supernodes; ++s) {
       slot[s] = a.posting_ptr[s + 1] - a.posting_ptr[s] > 8 * blocks ? count++ : -1;
     }

@@ -29,8 +29,7 @@ void parallel_with(int64_t count, int64_t piece, [[maybe_unused]] int threads, B
 template <class Body>
 void parallel(int64_t count, int64_t piece, int threads, Body body) {
   struct Nothing {};
-  parallel_with<Nothing>(count, piece, threads,
-                         [&](int64_t begin, int64_t end, Nothing) { body(begin, end); });
+  parallel_with<Nothing>(count, piece, threads, [&](int64_t begin, int64_t end, Nothing) { body(begin, end); });
 }
 
 }  // namespace gchgnn::cpu

@@ -25,8 +25,7 @@ struct Panels {
     for (int64_t start = 0; start < columns; start += kWidth) {
       for (int64_t k = 0; k < depth; ++k) {
         for (int64_t j = 0; j < std::min(kWidth, columns - start); ++j) {
-          data[start * depth + k * kWidth + j] =
-              from.data[k * from.row_stride + (start + j) * from.column_stride];
+          data[start * depth + k * kWidth + j] = from.data[k * from.row_stride + (start + j) * from.column_stride];
         }
       }
     }
@@ -37,8 +36,7 @@ struct Panels {
 template <int kBytes, int kVectors, class T>
 void add_tiles(Strided<T> left, int64_t rows, const Panels<T>& right, T* out) {
   typedef T Vector __attribute__((vector_size(kBytes)));
-  constexpr int64_t kRows = 6, kLanes = kBytes / sizeof(T), kSpan = kVectors * kLanes,
-                    kWidth = Panels<T>::kWidth;
+  constexpr int64_t kRows = 6, kLanes = kBytes / sizeof(T), kSpan = kVectors * kLanes, kWidth = Panels<T>::kWidth;
   for (int64_t column = 0; column < right.columns; column += kSpan) {
     const T* panel = right.data.data() + column / kWidth * kWidth * right.depth + column % kWidth;
     for (int64_t row = 0; row < rows; row += kRows) {
@@ -57,8 +55,7 @@ void add_tiles(Strided<T> left, int64_t rows, const Panels<T>& right, T* out) {
       T result[kRows][kSpan];
       std::memcpy(result, tile, sizeof result);
       for (int i = 0; i < std::min(kRows, rows - row); ++i) {
-        add_scaled(out + (row + i) * right.columns + column, T(1), result[i],
-                   std::min(kSpan, right.columns - column));
+        add_scaled(out + (row + i) * right.columns + column, T(1), result[i], std::min(kSpan, right.columns - column));
       }
     }
   }

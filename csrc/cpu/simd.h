@@ -10,8 +10,7 @@
 // Compiles a function, and all that it calls, for each SIMD level; the loader picks one.
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && __GNUC__ >= 12
 #define GCHGNN_CLONES
-#define GCHGNN_VECTORISED \
-  __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4"), flatten))
+#define GCHGNN_VECTORISED __attribute__((target_clones("default", "arch=x86-64-v3", "arch=x86-64-v4"), flatten))
 #else
 #define GCHGNN_VECTORISED
 #endif
@@ -79,8 +78,7 @@ T sum(int64_t count, Term term) {
 
 template <class T>
 T largest(const T* x, int64_t count) {
-  return fold<T>(
-      count, -kInfinity<T>, [=](int64_t i) { return x[i]; }, [](T a, T b) { return a > b ? a : b; });
+  return fold<T>(count, -kInfinity<T>, [=](int64_t i) { return x[i]; }, [](T a, T b) { return a > b ? a : b; });
 }
 
 template <class T>

@@ -69,8 +69,7 @@ GCHGNN_VECTORISED bool stays_inside(const int32_t* neighbours, int64_t count, in
   return count == 0 || most < std::min<int64_t>(nodes, INT32_MAX);
 }
 
-GCHGNN_VECTORISED void key_graph(const ItemKeys& a, int64_t first, int64_t last, uint64_t* scratch,
-                                 int64_t words) {
+GCHGNN_VECTORISED void key_graph(const ItemKeys& a, int64_t first, int64_t last, uint64_t* scratch, int64_t words) {
   if (a.rule <= Rule::kRefine) {
     for (int64_t u = first; u < last; ++u) a.keys[u] = node_key(a, first, u);
   } else if (a.rule != Rule::kTriangles) {
@@ -116,30 +115,28 @@ int64_t graphs_per_piece(int64_t graphs) { return std::clamp<int64_t>(graphs / 2
 void run(const ItemKeys& a, int threads) {
   std::atomic<bool> fault{false};
   using Scratch = std::vector<uint64_t>;
-  parallel_with<Scratch>(
-      a.graphs, graphs_per_piece(a.graphs), threads, [&](int64_t g, int64_t end, Scratch& scratch) {
-        for (; g < end; ++g) {
-          const int64_t first = a.node_ptr[g], last = a.node_ptr[g + 1], nodes = last - first;
-          const int64_t half_edges = a.edge_ptr[last] - a.edge_ptr[first];
-          if (!stays_inside(a.neighbours + a.edge_ptr[first], half_edges, nodes)) {
-            fault = true;
-            continue;
-          }
-          const int64_t words = (nodes + 63) / 64;
-          const bool dense = nodes * words <= half_edges;
-          if (a.rule == Rule::kTriangles) scratch.assign(dense ? nodes * words : nodes, 0);
-          key_graph(a, first, last, scratch.data(), dense ? words : 0);
-        }
-      });
+  parallel_with<Scratch>(a.graphs, graphs_per_piece(a.graphs), threads, [&](int64_t g, int64_t end, Scratch& scratch) {
+    for (; g < end; ++g) {
+      const int64_t first = a.node_ptr[g], last = a.node_ptr[g + 1], nodes = last - first;
+      const int64_t half_edges = a.edge_ptr[last] - a.edge_ptr[first];
+      if (!stays_inside(a.neighbours + a.edge_ptr[first], half_edges, nodes)) {
+        fault = true;
+        continue;
+      }
+      const int64_t words = (nodes + 63) / 64;
+      const bool dense = nodes * words <= half_edges;
+      if (a.rule == Rule::kTriangles) scratch.assign(dense ? nodes * words : nodes, 0);
+      key_graph(a, first, last, scratch.data(), dense ? words : 0);
+    }
+  });
   *a.fault = fault;
 }
 
 void run(const CollectSupernodes& a, int threads) {
   using Table = std::vector<Tally>;
-  parallel_with<Table>(a.graphs, graphs_per_piece(a.graphs), threads,
-                       [&](int64_t g, int64_t end, Table& table) {
-                         for (; g < end; ++g) collect_graph(a, g, table);
-                       });
+  parallel_with<Table>(a.graphs, graphs_per_piece(a.graphs), threads, [&](int64_t g, int64_t end, Table& table) {
+    for (; g < end; ++g) collect_graph(a, g, table);
+  });
 }
 
 }  // namespace gchgnn::cpu

@@ -41,9 +41,7 @@ def simplify(edges: np.ndarray, labels: Coded | None) -> tuple[np.ndarray, Coded
     return pairs, labels, notes
 
 
-def half_edges(
-    pairs: np.ndarray, labels: Coded | None, node_ptr: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, Coded]:
+def half_edges(pairs: np.ndarray, labels: Coded | None, node_ptr: np.ndarray) -> tuple[np.ndarray, np.ndarray, Coded]:
     """Both directions of each packed pair as CSR: edge pointers, local neighbours and their labels."""
     keys = np.concatenate([pairs, _pack(pairs & _LOW, pairs >> _BITS)])
     if labels is None:

@@ -30,9 +30,7 @@ def download_tu(name: str) -> Path:
                         raise zipfile.BadZipFile
                 partial.replace(target)
     except (OSError, *ZIP_ERRORS) as error:  # the errors of requests are OSErrors
-        raise InputError(
-            f"{name}: no such file or folder, and downloading {url} failed: {_cause(error)}."
-        ) from None
+        raise InputError(f"{name}: no such file or folder, and downloading {url} failed: {_cause(error)}.") from None
     return target
 
 

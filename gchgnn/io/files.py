@@ -56,8 +56,7 @@ def zip_files(path: Path) -> Iterator[list[File]]:
         raise InputError(f"{path}: not a zip file, or one that is damaged or cut short.") from None
     with archive:
         members = {
-            PurePosixPath(member.filename.replace("\\", "/").lstrip("/")): member
-            for member in archive.infolist()
+            PurePosixPath(member.filename.replace("\\", "/").lstrip("/")): member for member in archive.infolist()
         }
         yield [
             File(path.as_posix() / name, partial(archive.read, member))

@@ -40,9 +40,7 @@ def _read_plain(file: File, columns: int) -> np.ndarray:
     table = pyarrow.csv.read_csv(
         pa.BufferReader(file.read()),
         pyarrow.csv.ReadOptions(column_names=names),
-        convert_options=pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.int32()), null_values=[]
-        ),
+        convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.int32()), null_values=[]),
     )
     values = np.empty((columns, len(table)), np.int32)
     for out, column in zip(values, table.columns, strict=True):

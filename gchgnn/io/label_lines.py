@@ -64,8 +64,7 @@ def read_graph_labels(file: File, count: int) -> np.ndarray:
     elif lone_word and (len(lines.codes) > count or lines.titles):
         _warn(f"{file.path}: {first!r} is read as the first label. If it is a header, it shifts every label.")
     texts = [
-        row[0] if len(row) == 1 else text if row else ""
-        for text, row in zip(lines.texts, lines.columns, strict=True)
+        row[0] if len(row) == 1 else text if row else "" for text, row in zip(lines.texts, lines.columns, strict=True)
     ]
     return parse_labels(codes, texts)
 

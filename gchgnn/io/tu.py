@@ -31,9 +31,7 @@ def read_tu(path: Path) -> GraphCollection:
         sizes = np.bincount(graph_of, minlength=count)
         _check_not_cut(parts["a"], edges, graph_of, sizes)
         if file := parts.get("node_labels"):
-            node_labels = read_item_labels(
-                file, len(graph_of), f"nodes in {parts['graph_indicator'].path.name}"
-            )
+            node_labels = read_item_labels(file, len(graph_of), f"nodes in {parts['graph_indicator'].path.name}")
         if file := parts.get("edge_labels"):
             edge_labels = read_item_labels(file, len(edges), f"rows in {parts['a'].path.name}")
 
@@ -68,9 +66,7 @@ def _read_edges(file: File, graph_of: np.ndarray) -> np.ndarray:
     edges, nodes = read_integers(file, 2), len(graph_of)
     if edges.min(initial=1) < 1:
         row = (edges < 1).any(axis=1).argmax()
-        raise row_error(
-            file, row, f"node {edges[row].min()} is out of range: nodes are numbered from 1, not 0."
-        )
+        raise row_error(file, row, f"node {edges[row].min()} is out of range: nodes are numbered from 1, not 0.")
     if edges.max(initial=0) > nodes:
         row = (edges > nodes).any(axis=1).argmax()
         cause = f"node {edges[row].max()} is out of range: the graph indicator lists {nodes} nodes."

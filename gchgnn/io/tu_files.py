@@ -54,9 +54,7 @@ def _only_set(path: Path, levels: Iterable[list[File]]) -> TuFiles:
     if not incomplete:
         raise InputError(f"{path}: holds no TU data set, which is NAME_A.txt with NAME_graph_indicator.txt.")
     found = max(incomplete, key=lambda found: len(found.parts))
-    missing = " and no ".join(
-        f"{found.name}_{part}.txt" for part in _REQUIRED if part.lower() not in found.parts
-    )
+    missing = " and no ".join(f"{found.name}_{part}.txt" for part in _REQUIRED if part.lower() not in found.parts)
     raise InputError(f"{path}: there is no {missing}, which a TU data set needs.")
 
 

@@ -7,7 +7,9 @@ from gchgnn.ops.contrast import contrast
 from gchgnn.ops.ragged import Ragged
 
 
-def contrast_views(sub: Tensor, cross: Tensor, positives: Ragged, excluded: Ragged, tau: float, balance: float) -> Tensor:
+def contrast_views(
+    sub: Tensor, cross: Tensor, positives: Ragged, excluded: Ragged, tau: float, balance: float
+) -> Tensor:
     """J, from the two views after the head."""
     u, v = normalize(sub), normalize(cross)
     forth, back = contrast(u, v, positives, excluded, tau), contrast(v, u, positives, excluded, tau)

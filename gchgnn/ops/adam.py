@@ -8,7 +8,9 @@ from gchgnn.ops.ragged import check_indices
 DECAY1, DECAY2, EPSILON = 0.9, 0.999, 1e-8
 
 
-def adam_rows(weights: Tensor, mean: Tensor, square: Tensor, rows: Tensor, grad: Tensor, rate: float, step: int) -> None:
+def adam_rows(
+    weights: Tensor, mean: Tensor, square: Tensor, rows: Tensor, grad: Tensor, rate: float, step: int
+) -> None:
     """Update the ascending `rows` of the weights and of both moments. Steps count from 1."""
     run = adam_rows_twin if native.twins_in_use() else adam_rows_op
     run(weights, mean, square, rows, grad, rate, step)
@@ -23,7 +25,9 @@ def adam_rows_twin(
     weights[rows] -= rate * mean[rows] / (1 - DECAY1**step) / (spread + EPSILON)
 
 
-def _adam_rows(weights: Tensor, mean: Tensor, square: Tensor, rows: Tensor, grad: Tensor, rate: float, step: int) -> None:
+def _adam_rows(
+    weights: Tensor, mean: Tensor, square: Tensor, rows: Tensor, grad: Tensor, rate: float, step: int
+) -> None:
     check_indices("rows", rows, len(weights))
     if (rows[1:] <= rows[:-1]).any():
         raise ValueError("rows must ascend")

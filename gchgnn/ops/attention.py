@@ -82,7 +82,11 @@ def _within_backward(grad_out: Tensor, alpha: Tensor, *inputs: Any) -> tuple[Ten
 
 def _empty_across(vectors: Tensor, hidden: Tensor, query: Tensor) -> tuple[Tensor, Tensor, Tensor]:
     types = vectors.shape[0]
-    return vectors.new_empty(vectors.shape[1:]), vectors.new_empty(types), vectors.new_empty(types, *query.shape)
+    return (
+        vectors.new_empty(vectors.shape[1:]),
+        vectors.new_empty(types),
+        vectors.new_empty(types, *query.shape),
+    )
 
 
 def _across(vectors: Tensor, hidden: Tensor, query: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -130,7 +134,9 @@ native.differentiate(
 )
 
 attend_across_op = native.define(
-    "attend_across(Tensor vectors, Tensor hidden, Tensor query) -> (Tensor, Tensor, Tensor)", _across, _empty_across
+    "attend_across(Tensor vectors, Tensor hidden, Tensor query) -> (Tensor, Tensor, Tensor)",
+    _across,
+    _empty_across,
 )
 _across_backward_op = native.define(
     "attend_across_backward(Tensor grad_out, Tensor beta, Tensor mean_tanh, Tensor vectors, Tensor hidden,"

@@ -80,7 +80,10 @@ def top_neighbours_twin(
 
 
 def _flatten(queries: Links, base: Links) -> tuple[Any, ...]:
-    return (base.width, *(x for links in (queries, base) for x in (*vars(links.matrix).values(), links.sizes)))
+    return (
+        base.width,
+        *(x for links in (queries, base) for x in (*vars(links.matrix).values(), links.sizes)),
+    )
 
 
 def _empty(top: int, normalise: bool, skip_self: bool, width: int, *arrays: Tensor) -> tuple[Tensor, Tensor]:

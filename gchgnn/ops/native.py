@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from importlib import import_module
 from typing import Any
 
 import torch  # before the extension, so that both share one OpenMP pool
 from torch.utils.dlpack import to_dlpack
 
-from gchgnn import _C as kernels  # type: ignore[attr-defined]
-
+kernels: Any = import_module("gchgnn._C")
 _library = torch.library.Library("gchgnn", "DEF")
 _twins = ContextVar("twins", default=False)
 

@@ -14,7 +14,11 @@ ENCODERS: dict[str, type[Encoder]] = {"default": DefaultEncoder, "paper": PaperE
 
 
 def fit_encoder(
-    graphs: GraphCollection, settings: Settings, device: torch.device, monitor: Monitor, untrained: bool = False
+    graphs: GraphCollection,
+    settings: Settings,
+    device: torch.device,
+    monitor: Monitor,
+    untrained: bool = False,
 ) -> Fit:
     """With `untrained`, the result also keeps the encoder as it was before the first step."""
     if not len(graphs):

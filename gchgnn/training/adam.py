@@ -21,5 +21,8 @@ class Adam:
             if grad.is_sparse and self.recipe.batch:
                 rows, grad = grad._indices()[0], grad._values()
             else:  # without batches, a row that sampling passed over still moves by its momentum
-                rows, grad = torch.arange(len(state[0]), device=grad.device), grad.to_dense().reshape_as(state[0])
+                rows, grad = (
+                    torch.arange(len(state[0]), device=grad.device),
+                    grad.to_dense().reshape_as(state[0]),
+                )
             adam_rows(*state, rows, grad, rate, self.steps)

@@ -46,7 +46,12 @@ class DefaultEncoder(Encoder):
 
     @classmethod
     def fit(
-        cls, graphs: GraphCollection, settings: Settings, device: torch.device, monitor: Monitor, untrained: bool
+        cls,
+        graphs: GraphCollection,
+        settings: Settings,
+        device: torch.device,
+        monitor: Monitor,
+        untrained: bool,
     ) -> Fit:
         recipe = Recipe(seed=settings._seed(), dim=int(settings.dim or Recipe.dim))
         with monitor.stage("extract"):

@@ -45,7 +45,12 @@ class Encoder(nn.Module, ABC):
     @classmethod
     @abstractmethod
     def fit(
-        cls, graphs: GraphCollection, settings: Settings, device: torch.device, monitor: Monitor, untrained: bool
+        cls,
+        graphs: GraphCollection,
+        settings: Settings,
+        device: torch.device,
+        monitor: Monitor,
+        untrained: bool,
     ) -> "Fit": ...
 
     @abstractmethod

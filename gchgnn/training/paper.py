@@ -143,7 +143,12 @@ class PaperEncoder(Encoder):
 
     @classmethod
     def fit(
-        cls, graphs: GraphCollection, settings: Settings, device: torch.device, monitor: Monitor, untrained: bool
+        cls,
+        graphs: GraphCollection,
+        settings: Settings,
+        device: torch.device,
+        monitor: Monitor,
+        untrained: bool,
     ) -> Fit:
         recipe, types = paper_recipe(graphs, settings)
         with monitor.stage("extract"):

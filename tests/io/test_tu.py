@@ -27,9 +27,7 @@ EXPECTED = (
 
 
 def contents(graphs):
-    coded = [
-        [labels.names[code] for code in labels.codes] for labels in (graphs.node_labels, graphs.edge_labels)
-    ]
+    coded = [[labels.names[code] for code in labels.codes] for labels in (graphs.node_labels, graphs.edge_labels)]
     return graphs.node_ptr.tolist(), graphs.neighbours.tolist(), graphs.labels.tolist(), *coded
 
 

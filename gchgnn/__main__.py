@@ -1,0 +1,3 @@
+from gchgnn.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Cross-validation of the saved predictor and of its controls."""

@@ -1,0 +1,1 @@
+"""From the features of graphs to their classes."""
