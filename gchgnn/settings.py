@@ -62,6 +62,7 @@ class Recipe:
     similarity_weight: float = 100.0
     rate: float = 1e-3
     table_rate: float = 0.03
+    table_scale: float | None = 0.5  # large enough that training refines the random projection, not erases it
     min_graphs: int = 2
     max_rows: int | None = 100_000
     cap: int | None = None

@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from gchgnn import GraphCollection
+
 
 @pytest.fixture(scope="session", autouse=True)
 def no_downloads(tmp_path_factory):
@@ -49,3 +51,26 @@ def write_tu():
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def renumbered():
+    """A function that gives the same graphs with their nodes and edges in another order."""
+
+    def renumber(graphs):
+        rng = np.random.default_rng(0)
+        sizes = np.diff(graphs.node_ptr)
+        graph_of = np.repeat(np.arange(len(graphs)), sizes)
+        old = np.lexsort((rng.random(len(graph_of)), graph_of))
+        sources = np.repeat(np.arange(len(graph_of)), np.diff(graphs.edge_ptr))
+        edges = old.argsort()[np.c_[sources, graphs.neighbours + graphs.node_ptr[graph_of[sources]]]]
+        order = rng.permutation(len(edges))
+        return GraphCollection.from_edges(
+            sizes,
+            edges[order],
+            node_labels=graphs.node_labels.take(old),
+            edge_labels=graphs.edge_labels.take(order),
+            labels=graphs.labels,
+        )
+
+    return renumber

@@ -76,9 +76,10 @@ T sum(int64_t count, Term term) {
   return fold<T>(count, 0, term, [](T a, T b) { return a + b; });
 }
 
+// NaN if any entry is.
 template <class T>
 T largest(const T* x, int64_t count) {
-  return fold<T>(count, -kInfinity<T>, [=](int64_t i) { return x[i]; }, [](T a, T b) { return a > b ? a : b; });
+  return fold<T>(count, -kInfinity<T>, [=](int64_t i) { return x[i]; }, [](T a, T b) { return a > b || a != a ? a : b; });
 }
 
 template <class T>

@@ -8,7 +8,7 @@ from torch import Generator, Tensor, nn
 from gchgnn.ops.attention import attend_across
 
 
-def uniform(shape: tuple[int, ...], fan_in: int, generator: Generator | None) -> Tensor:
+def uniform(shape: tuple[int, ...], fan_in: float, generator: Generator | None) -> Tensor:
     return (2 * torch.rand(shape, generator=generator) - 1) / max(fan_in, 1) ** 0.5
 
 

@@ -17,6 +17,6 @@ def contrast_views(
 
 
 def match_similarity(views: Tensor, similarity: Tensor) -> Tensor:
-    """How far the cosines are from the Dice form, 2t / (1 + t), of the metapath similarities t."""
+    """How far the cosines are from the metapath similarities."""
     unit = normalize(views)
-    return mse_loss(unit @ unit.T, 2 * similarity / (1 + similarity))
+    return mse_loss(unit @ unit.T, similarity)

@@ -18,7 +18,8 @@ class SubgraphView(nn.Module):
     """Projection, attention within each type, and attention across the types.
 
     `type_sizes` counts the supernodes of each type. With `unit`, each type's vector is scaled to the
-    square root of the share of its supernodes that are known. The table's gradient is sparse.
+    square root of the share of its supernodes that are known. The table starts uniform in ±`table_scale`,
+    or else in ±1/√V_k, and its gradient is sparse.
     """
 
     type_of: Tensor
@@ -30,6 +31,7 @@ class SubgraphView(nn.Module):
         dim: int,
         *,
         unit: bool = True,
+        table_scale: float | None = None,
         feature_dropout: float = 0.0,
         attention_dropout: float = 0.0,
         generator: Generator | None = None,
@@ -40,7 +42,8 @@ class SubgraphView(nn.Module):
         self.feature_dropout, self.attention_dropout = feature_dropout, attention_dropout
         self.core = Affine(core_width, dim, generator)
         # A subgraph supernode's x is one-hot, so its W x is one row of a table.
-        self.table = nn.Parameter(torch.cat([uniform((size, dim), size, generator) for size in type_sizes]))
+        tables = [uniform((size, dim), table_scale**-2 if table_scale else size, generator) for size in type_sizes]
+        self.table = nn.Parameter(torch.cat(tables))
         self.bias = nn.Parameter(torch.zeros(types, dim))
         self.core_query = nn.Parameter(uniform((types, dim), 2 * dim, generator))  # the two halves of a_k
         self.supernode_query = nn.Parameter(uniform((types, dim), 2 * dim, generator))

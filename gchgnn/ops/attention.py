@@ -43,7 +43,7 @@ def attend_within_twin(
 
 
 def attend_across_twin(vectors: Tensor, hidden: Tensor, query: Tensor) -> tuple[Tensor, Tensor]:
-    beta = (hidden.tanh() @ query).mean(1).softmax(0)  # [types]
+    beta = ((hidden.tanh() @ query).sum(1) / max(hidden.shape[1], 1)).softmax(0)  # [types]
     return torch.einsum("k,kgd->gd", beta, vectors), beta.detach()
 
 

@@ -50,6 +50,8 @@ def top_neighbours(
     The last list ranks the mean over types. The lower index wins a tie. Graphs that share nothing are
     left out, and so is base graph i for query i under `skip_self`; -1 and 0 fill the free places.
     """
+    if top < 1:  # to the operator, 0 asks for all similarities
+        raise ValueError("top must be at least 1")
     if native.twins_in_use():
         return top_neighbours_twin(queries, base, top, normalise, skip_self)
     return metapaths_op(top, normalise, skip_self, *_flatten(queries, base))

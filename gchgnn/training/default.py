@@ -35,7 +35,9 @@ BATCH = 1024
 class DefaultEncoder(Encoder):
     def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor]) -> None:
         super().__init__(recipe, vocabulary, memory)
-        self.subgraph_view = SubgraphView(vocabulary.sizes, 2, recipe.dim, generator=self.generator)
+        self.subgraph_view = SubgraphView(
+            vocabulary.sizes, 2, recipe.dim, table_scale=recipe.table_scale, generator=self.generator
+        )
 
     def core_features(self, graphs: GraphCollection) -> Tensor:
         counts = np.diff([graphs.node_ptr, graphs.edge_ptr[graphs.node_ptr] // 2]).T  # nodes, edges

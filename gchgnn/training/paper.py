@@ -64,6 +64,7 @@ def paper_recipe(graphs: GraphCollection, settings: Settings) -> tuple[Recipe, l
         similarity_weight=0.0,
         rate=rate,
         table_rate=rate,
+        table_scale=None,
         min_graphs=1,
         max_rows=None,
         cap=cap,

@@ -27,8 +27,9 @@ def test_a_kernel_equals_its_twin(name, device):
     assert_equals_twin(EDGE_CASES[name], device)
 
 
-def test_asking_for_no_neighbours_gives_empty_lists(device):
-    assert_equals_twin(comparing(top=0), device)
+def test_asking_for_no_neighbours_is_refused(device):
+    with pytest.raises(ValueError, match="top must be at least 1"):
+        comparing(top=0).to(device).run()
 
 
 @pytest.mark.parametrize("candidates", [9, 32, 40])

@@ -1,0 +1,55 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+PIP := $(BIN)/python -m pip install --quiet -c constraints-dev.txt
+NATIVE := $(shell find csrc -type f)
+
+.PHONY: demo test accuracy bench lint asan package-check clean
+
+demo: $(VENV)/installed
+	$(BIN)/gchgnn train
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest
+
+# The accuracy floors on public data; GCHGNN_DATA names its folder.
+accuracy: $(VENV)/installed-dev
+	$(BIN)/pytest -m slow --capture=no --quiet
+
+bench: $(VENV)/installed-dev
+	$(BIN)/pytest benchmarks --benchmark-columns=median,iqr,rounds
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+
+# The kernels' tests under AddressSanitizer and UndefinedBehaviorSanitizer. Needs GCC on Linux.
+asan: $(VENV)/installed-dev
+	PATH="$(BIN):$$PATH" CMAKE_ARGS=-DGCHGNN_SANITIZE=ON python setup.py --quiet build -b build/asan --build-lib build/asan/lib
+	PYTHONPATH=$(CURDIR)/build/asan/lib ASAN_OPTIONS=detect_leaks=0 \
+	LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
+	$(BIN)/pytest --capture=sys tests/ops tests/supernodes tests/metapaths tests/training
+
+# Builds the sdist, then the wheel from it, and trains with the wheel outside the checkout.
+package-check: $(VENV)/installed-dev
+	scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	$(BIN)/python -m build --outdir "$$scratch" . > "$$scratch/log" && cd "$$scratch" && \
+	$(BIN)/python -m pip install --quiet --no-deps --target . *.whl && \
+	$(BIN)/python -c "import gchgnn._C as c, os; assert c.__file__.startswith(os.getcwd())" && \
+	$(BIN)/python -m gchgnn.train --folds 2 --epochs 2
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info gchgnn/*.so
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: pyproject.toml setup.py CMakeLists.txt constraints-dev.txt $(NATIVE) | $(BIN)/python
+	$(PIP) --editable .
+	@touch $@
+
+$(VENV)/installed-dev: pyproject.toml setup.py CMakeLists.txt constraints-dev.txt $(NATIVE) | $(BIN)/python
+	$(PIP) --editable ".[dev]"
+	@touch $@ $(VENV)/installed
