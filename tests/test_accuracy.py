@@ -1,4 +1,4 @@
-"""Accuracy on public data, with the default settings and fixed folds. Each run prints its row of docs/performance.md."""
+"""Accuracy on public data with fixed folds. Each run prints its row of docs/performance.md."""
 
 from functools import cache
 

@@ -108,6 +108,6 @@ def test_balance_weighs_the_loss_whose_anchors_are_the_subgraph_view():
     assert loss.item() == pytest.approx((0.25 * math.log(2) + 0.75 * math.log(1 + math.exp(-2))) / 2)
 
 
-def test_cosines_are_matched_to_the_dice_form_of_the_similarity():
+def test_cosines_are_matched_to_the_similarity():
     loss = match_similarity(torch.tensor([[2.0, 0], [3, 4]]), torch.tensor([[1, 0.25], [0.25, 1]]))
     assert loss.item() == pytest.approx(2 * (0.6 - 0.25) ** 2 / 4)
