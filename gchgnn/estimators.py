@@ -22,12 +22,16 @@ from gchgnn.storage.layout import pack, unpack
 from gchgnn.training import Features, fit_encoder
 
 
-class _Estimator(Settings, BaseEstimator):
+class _Estimator(TransformerMixin, Settings, BaseEstimator):
     model_: Model
 
     def transform(self, X: Any) -> np.ndarray:
         """[graphs, width]: a vector for each graph, which does not depend on the other graphs in X."""
         return self._describe(X).embeddings.cpu().numpy()
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array([f"z{index}" for index in range(self.model_.embeddings.shape[1])], dtype=object)
 
     def coverage(self, X: Any) -> np.ndarray:
         """[graphs]: the share of each graph's supernodes that the model knows."""
@@ -37,11 +41,10 @@ class _Estimator(Settings, BaseEstimator):
         """Write a model folder. An earlier model there is replaced; anything else is refused."""
         check_is_fitted(self)
         recipe = self.model_.encoder.recipe
-        parameters = {"preset": recipe.preset, "random_state": recipe.seed}
-        parameters |= {name: None if (v := getattr(self, name)) is None else int(v) for name in ("dim", "epochs")}
+        parameters = {"preset": recipe.preset, "dim": recipe.dim, "epochs": recipe.epochs, "random_state": recipe.seed}
         manifest, arrays = pack(self.model_)
         kind = "GChgnnClassifier" if self.model_.classifier else "GChgnn"
-        write_folder(Path(path), {"kind": kind, "parameters": parameters} | manifest, arrays)
+        write_folder(Path(path).expanduser(), {"kind": kind, "parameters": parameters} | manifest, arrays)
 
     def _describe(self, X: Any) -> Features:
         check_is_fitted(self)
@@ -54,7 +57,7 @@ class _Estimator(Settings, BaseEstimator):
         return tags
 
 
-class GChgnn(TransformerMixin, _Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class GChgnn(_Estimator):
     """Learns a vector for each graph without labels, by the method of Yuan and Zhao (2024).
 
     Parameters
@@ -78,7 +81,7 @@ class GChgnn(TransformerMixin, _Estimator, auto_wrap_output_keys=None):  # type:
         return self.fit(X).model_.embeddings.copy()
 
 
-class GChgnnClassifier(ClassifierMixin, TransformerMixin, _Estimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
+class GChgnnClassifier(ClassifierMixin, _Estimator):
     """Classifies graphs. All graphs train the embedding; those with a label train the classifier.
 
     It has the parameters of `GChgnn`.
@@ -93,6 +96,7 @@ class GChgnnClassifier(ClassifierMixin, TransformerMixin, _Estimator, auto_wrap_
         """In `y`, None, NaN and "" mean unlabelled. Without `y`, the graphs' own labels are used."""
         graphs = as_collection(X)
         classes, codes = classes_of(graphs, y)
+        check_classes(classes)
         with running(self) as device:
             self.model_ = assemble(fit_encoder(graphs, self, device, Monitor()), graphs.ids, classes, codes)
         return self
@@ -104,6 +108,15 @@ class GChgnnClassifier(ClassifierMixin, TransformerMixin, _Estimator, auto_wrap_
     def predict(self, X: Any) -> np.ndarray:
         best = self.predict_proba(X).argmax(1)
         return self.classes_[best]
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None) -> float:
+        """The accuracy on the graphs that have a label."""
+        graphs = as_collection(X)
+        classes, codes = classes_of(graphs, y)
+        if not (known := codes >= 0).any():
+            raise InputError("No graph has a label, so there is nothing to score.")
+        weights = None if sample_weight is None else np.asarray(sample_weight)[known]
+        return float(np.average(self.predict(graphs[known]) == classes[codes[known]], weights=weights))
 
     def predict_table(self, X: Any) -> dict[str, np.ndarray]:
         """The columns that `gchgnn predict` writes. It warns of graphs that are unlike the training ones."""
@@ -132,13 +145,12 @@ def classes_of(graphs: GraphCollection, y: Any) -> tuple[np.ndarray, np.ndarray]
     classes, codes = encode_classes(graphs.labels if y is None else y)
     if len(codes) != len(graphs):
         raise InputError(f"There are {len(graphs):,} graphs but {len(codes):,} labels.")
-    check_classes(classes)
     return classes, codes
 
 
 def load(path: str | PathLike[str], *, device: str = "auto") -> GChgnn | GChgnnClassifier:
     """Open a model folder. It runs no code from the folder."""
-    manifest, arrays = read_folder(Path(path))
+    manifest, arrays = read_folder(Path(path).expanduser())
     kind = {"GChgnn": GChgnn, "GChgnnClassifier": GChgnnClassifier}.get(manifest["kind"])
     if kind is None:
         raise InputError(f"{path}: holds a {manifest['kind']}, which this release does not know. Upgrade gchgnn.")

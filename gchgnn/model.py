@@ -23,7 +23,7 @@ class Model:
 def assemble(fit: Fit, ids: np.ndarray, classes: np.ndarray | None = None, codes: np.ndarray | None = None) -> Model:
     """The model of a fit, with a classifier of the graphs whose code is not -1 if there are classes."""
     classifier = None
-    if classes is not None and codes is not None:
+    if classes is not None and len(classes) and codes is not None:
         labelled = np.flatnonzero(codes >= 0)
         classifier = fit_classifier(fit.features.take(labelled), codes[labelled], len(classes))
     embeddings, examples = fit.features.embeddings.cpu().numpy(), fit.examples.cpu().numpy()

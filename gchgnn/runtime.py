@@ -18,16 +18,18 @@ def choose_device(name: str) -> torch.device:
 
 @contextmanager
 def running(settings: Settings) -> Iterator[torch.device]:
-    """Check the settings, and apply those that concern the machine for the length of a job."""
+    """Check the settings, and apply those that concern the machine for the length of a job, whatever the caller's."""
     settings._check()
     device = choose_device(settings.device)
-    before = torch.get_num_threads()
-    torch.set_num_threads(settings.threads or before)
+    threads, dtype = torch.get_num_threads(), torch.get_default_dtype()
+    torch.set_num_threads(settings.threads or threads)
+    torch.set_default_dtype(torch.float32)
     try:
-        with native.use_twins(settings.reference):
+        with native.use_twins(settings.reference), torch.inference_mode(False), torch.enable_grad():
             yield device
     finally:
-        torch.set_num_threads(before)
+        torch.set_num_threads(threads)
+        torch.set_default_dtype(dtype)
 
 
 def backend(device: torch.device) -> str:

@@ -53,6 +53,7 @@ class Recipe:
     preset: str = "default"
     seed: int = 0
     dim: int = 256
+    epochs: int | None = None  # as asked for; `steps` is what follows from it
     steps: int = 50
     batch: int | None = 1024  # None: all graphs
     tau: float = 0.5

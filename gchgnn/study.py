@@ -1,5 +1,6 @@
 """The whole job of `gchgnn train`: learn embeddings, evaluate, and fit the final model."""
 
+import warnings
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -10,9 +11,10 @@ import torch
 from gchgnn.estimators import GChgnn, GChgnnClassifier, classes_of
 from gchgnn.evaluation.folds import held_out_parts
 from gchgnn.evaluation.rounds import Described, Scores, score_round, summarise_rounds
-from gchgnn.graphs import GraphCollection, as_collection, is_labelled
+from gchgnn.graphs import GraphCollection, as_collection
 from gchgnn.model import assemble
 from gchgnn.monitor import Monitor
+from gchgnn.predictors.classifier import check_classes
 from gchgnn.runtime import backend, running
 from gchgnn.settings import Settings
 from gchgnn.training import fit_encoder
@@ -50,15 +52,17 @@ def evaluate(
     """
     graphs, monitor = as_collection(graphs), monitor or Monitor()
     parameters = (estimator or GChgnn()).get_params()
-    labelled = is_labelled(graphs.labels if y is None else y).any()
-    model = (GChgnnClassifier if labelled else GChgnn)(**parameters)
+    classes, codes = classes_of(graphs, y)
+    if len(classes):
+        check_classes(classes)
+    model = (GChgnnClassifier if len(classes) else GChgnn)(**parameters)
     with running(model) as device:
-        classes, codes = classes_of(graphs, y) if labelled else (None, np.full(len(graphs), -1))
         seed, counted = model._seed(), isinstance(folds, Integral)
-        skipped = classes is None or (counted and folds == 0)
-        parts = [] if classes is None or skipped else held_out_parts(folds, classes, codes, seed)
+        skipped = not len(classes) or (counted and folds == 0)
+        parts = [] if skipped else held_out_parts(folds, classes, codes, seed)
         fit = fit_encoder(graphs, model, device, monitor, untrained=controls and not skipped and not inductive)
-        with monitor.stage("evaluate"):
+        with monitor.stage("evaluate"), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn's, at each small fold
             shared, rounds = Described.by(fit, graphs, fit.features), []
             for held in monitor.each(parts):
                 described = _learn_without(held, graphs, model, device, controls) if inductive else shared

@@ -90,6 +90,7 @@ def test_unlabelled_graphs_train_the_embedding_and_minus_one_is_a_class():
     model = GChgnnClassifier(**QUICK).fit(GRAPHS, y)
     assert model.classes_.tolist() == [-1, 5]
     assert model.predict(NEW).dtype == np.int64
+    assert model.score(GRAPHS, y) == model.score(GRAPHS[:60], y[:60]) == 1
     np.testing.assert_array_equal(model.transform(GRAPHS), GChgnn(**QUICK).fit_transform(GRAPHS))
 
 
@@ -110,6 +111,15 @@ def test_scikit_learn_clones_pipes_and_searches():
     assert search.best_estimator_.transform(NEW).shape == (60, search.best_params_["dim"])
 
 
+def test_labels_may_be_a_list_of_tensors():
+    assert GChgnnClassifier(**QUICK).fit(GRAPHS, list(torch.arange(120) % 2)).classes_.tolist() == [0, 1]
+
+
+def test_a_pipeline_can_set_its_output():
+    pipeline = make_pipeline(GChgnn(**QUICK)).set_output(transform="default").fit(GRAPHS)
+    assert pipeline.get_feature_names_out().tolist() == [f"z{i}" for i in range(16)]
+
+
 def test_a_pickled_model_predicts_the_same(classifier):
     copy = pickle.loads(pickle.dumps(classifier))
     np.testing.assert_array_equal(copy.predict_proba(NEW), classifier.predict_proba(NEW))
@@ -117,7 +127,7 @@ def test_a_pickled_model_predicts_the_same(classifier):
 
 def test_fitting_works_without_gradients_and_restores_the_threads():
     before = torch.get_num_threads()
-    with torch.no_grad():
+    with torch.inference_mode():
         losses = GChgnn(dim=16, epochs=20, threads=before + 1).fit(GRAPHS).model_.losses
     assert losses[-1] < losses[0]
     assert torch.get_num_threads() == before

@@ -39,6 +39,8 @@ def held_out_parts(folds: Any, classes: np.ndarray, codes: np.ndarray, seed: int
             )
         folds = np.full(len(codes), -1)
         folds[labelled] = deal(codes[labelled], count, seed)
+    if isinstance(folds, list | tuple) and not all(isinstance(fold, Integral) for fold in folds):
+        folds = None
     folds = np.asarray(folds)
     if folds.shape != codes.shape or folds.dtype.kind not in "iu":
         raise InputError(f"folds must be a number, or {len(codes):,} whole numbers that give each graph's fold.")

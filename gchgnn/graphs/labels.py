@@ -82,6 +82,8 @@ def _vector(y: Any) -> np.ndarray:
     if array.ndim != 1:
         found = f"an array of shape {array.shape}" if array.ndim else type(y).__name__
         raise InputError(f"Labels must be a 1-D list or array with one entry for each graph, not {found}.")
+    if array.dtype == object and any(hasattr(kind, "__dlpack__") for kind in set(map(type, array))):
+        array = np.fromiter((v.item() if getattr(v, "shape", None) == () else v for v in array), object)  # tensors
     return array if array.dtype.kind in "biufUO" else array.astype(object)
 
 

@@ -59,10 +59,13 @@ def _calibrate(scores: np.ndarray, codes: np.ndarray) -> tuple[float, np.ndarray
 
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         logs = log_softmax(parameters[0] * scores + parameters[1:], axis=1)
-        errors = (np.exp(logs) - targets) / count
-        return -(targets * logs).sum() / count, np.r_[(errors * scores).sum(), errors.sum(0)]
+        errors, pull = np.exp(logs) - targets, precision * (parameters - prior)
+        value = pull @ (parameters - prior) / 2 - (targets * logs).sum()
+        return value / count, (np.r_[(errors * scores).sum(), errors.sum(0)] + pull) / count
 
-    # With very few labels the held-out scores point the wrong way; the least slope keeps the ranking.
+    # With very few labels the held-out scores point the wrong way. The prior and the least slope then keep
+    # the ridge's own decision.
+    prior, precision = np.r_[4.0, np.zeros(classes)], np.r_[0.5, np.full(classes, 4.0)]
     bounds = [(1.0, 100.0)] + [(-50.0, 50.0)] * classes
-    best = minimize(loss, np.r_[4.0, np.zeros(classes)], jac=True, method="L-BFGS-B", bounds=bounds).x
+    best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=bounds).x
     return float(best[0]), best[1:]

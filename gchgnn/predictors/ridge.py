@@ -56,10 +56,11 @@ def fit_ridge(graphs: Features, targets: Tensor, order: Tensor, share: float) ->
         solve = cache(_through_landmarks(kernel, landmarks, graphs, targets - offset, held))
 
     # The error has one minimum in practice, so walk downhill instead of trying every penalty.
-    best, place = -1, 2
+    # A few labels cannot vouch for a large penalty, which would predict their mean for every graph.
+    best, place, allowed = -1, 2, sum(penalty <= max(0.3, len(graphs) / 50) for penalty in PENALTIES)
     while place != best:
         best = place
-        nearby = (p for p in (best, best - 1, best + 1) if 0 <= p < len(PENALTIES))
+        nearby = (p for p in (best, best - 1, best + 1) if 0 <= p < allowed)
         place = min(nearby, key=lambda p: solve(PENALTIES[p])[1].square().sum().item())
     weights, residuals = solve(PENALTIES[best])
     return Ridge(kernel, weights, offset, PENALTIES[best]), HeldOut(held, targets[held] - residuals)

@@ -19,17 +19,23 @@ MANIFEST, ARRAYS = "manifest.json", "arrays.safetensors"
 
 def check_destination(path: Path) -> None:
     """Refuse a place that cannot take a model, or where saving would destroy something else."""
+    if path.is_symlink() and not path.exists():
+        raise InputError(f"{path}: is a link that leads nowhere.")
     if not path.exists():
         parent = next(folder for folder in path.absolute().parents if folder.exists())
         if not parent.is_dir() or not os.access(parent, os.W_OK):
             raise InputError(f"{path}: cannot be made, because {parent} is not a writable folder.")
     elif not path.is_dir():
         raise InputError(f"{path}: is a file, and a model is saved as a folder. Choose another name.")
+    elif path.samefile("."):
+        raise InputError(f"{path}: is the working folder, which saving would replace. Name a folder inside it.")
     elif names := {entry.name for entry in path.iterdir()}:
-        ours = names <= {MANIFEST, ARRAYS} and (path / MANIFEST).is_file()
-        if not ours or FORMAT.encode() not in (path / MANIFEST).read_bytes():
-            other = min(names - {MANIFEST, ARRAYS} or names)
-            raise InputError(f"{path}: holds {other}, which is no part of a model, so it is not replaced.")
+        if others := names - {MANIFEST, ARRAYS}:
+            raise InputError(f"{path}: holds {min(others)}, which is no part of a model, so it is not replaced.")
+        try:
+            _read_manifest(path)
+        except InputError as error:
+            raise InputError(f"{error} The folder is not replaced.") from None
 
 
 def write_folder(path: Path, manifest: dict[str, Any], arrays: dict[str, Tensor]) -> None:
@@ -46,6 +52,7 @@ def write_folder(path: Path, manifest: dict[str, Any], arrays: dict[str, Tensor]
         (new / ARRAYS).write_bytes(data)
         (new / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
         if path.exists():
+            shutil.copymode(path, new)
             path.rename(old)
         new.rename(path)
     finally:
@@ -54,7 +61,7 @@ def write_folder(path: Path, manifest: dict[str, Any], arrays: dict[str, Tensor]
         shutil.rmtree(staging)
 
 
-def read_folder(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
+def _read_manifest(path: Path) -> dict[str, Any]:
     if not (path / MANIFEST).is_file():
         cause = f"is not a model folder: it has no {MANIFEST}" if path.exists() else "no such model folder"
         raise InputError(f"{path}: {cause}.")
@@ -64,6 +71,11 @@ def read_folder(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
         raise InputError(f"{path / MANIFEST}: is damaged ({error}).") from None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
         raise InputError(f"{path / MANIFEST}: does not describe a gchgnn model.")
+    return manifest
+
+
+def read_folder(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
+    manifest = _read_manifest(path)
     if isinstance(version := manifest.get("version"), int) and version > VERSION:
         raise InputError(
             f"{path}: has the newer format version {version}; this release reads up to {VERSION}. Upgrade gchgnn."

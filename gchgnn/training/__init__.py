@@ -23,8 +23,7 @@ def fit_encoder(
     """With `untrained`, the result also keeps the encoder as it was before the first step."""
     if not len(graphs):
         raise InputError("There are no graphs to learn from.")
-    with torch.enable_grad():
-        return ENCODERS[settings.preset].fit(graphs, settings, device, monitor, untrained)
+    return ENCODERS[settings.preset].fit(graphs, settings, device, monitor, untrained)
 
 
 __all__ = ["ENCODERS", "Encoder", "Features", "Fit", "fit_encoder"]

@@ -71,7 +71,9 @@ class DefaultEncoder(Encoder):
             neighbours = Neighbours.search(links, recipe.neighbours or 0, recipe.positives)
         with monitor.stage("train"):
             if settings.epochs is not None:
-                recipe = replace(recipe, steps=int(settings.epochs) * -(-len(links) // BATCH))
+                recipe = replace(
+                    recipe, epochs=int(settings.epochs), steps=int(settings.epochs) * -(-len(links) // BATCH)
+                )
             encoder = cls(recipe, vocabulary, {}).to(device)
             features = encoder.core_features(graphs)[distinct]
             before = deepcopy(encoder)._freeze(links, features) if untrained else None

@@ -53,11 +53,13 @@ def paper_recipe(graphs: GraphCollection, settings: Settings) -> tuple[Recipe, l
             f"{MAX_TYPES} types, and {MAX_CELLS:,} for types × graphs² and for node labels × graphs. "
             "Use the default preset."
         )
+    epochs = 200 if settings.epochs is None else int(settings.epochs)
     recipe = Recipe(
         preset="paper",
         seed=settings._seed(),
         dim=int(settings.dim or 64),
-        steps=200 if settings.epochs is None else int(settings.epochs),
+        epochs=epochs,
+        steps=epochs,
         batch=None,
         tau=0.8,
         neighbours=None,

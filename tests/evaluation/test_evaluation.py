@@ -73,7 +73,14 @@ def test_a_class_smaller_than_the_folds_is_scored_with_a_warning():
 
 @pytest.mark.parametrize(
     ("folds", "cause"),
-    [(1, "at least 2"), (-3, "at least 2"), (201, "201 folds need"), ([0, 1], "200 whole"), ([7] * 200, "one fold")],
+    [
+        (1, "at least 2"),
+        (-3, "at least 2"),
+        (201, "201 folds need"),
+        ([0, 1], "200 whole"),
+        ([7] * 200, "one fold"),
+        ([([0], [1, 2])], "200 whole"),
+    ],
 )
 def test_impossible_folds_are_refused(folds, cause):
     with pytest.raises(InputError, match=cause):

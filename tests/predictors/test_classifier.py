@@ -53,3 +53,10 @@ def test_many_labels_go_through_landmarks_that_keep_the_rare_class(task, monkeyp
 def test_one_label_for_each_class_is_enough_to_give_each_graph_its_own(task):
     pair = task[0].take(np.array([0, 1]))
     assert fit_classifier(pair, np.array([1, 0]), 2).probabilities(pair).argmax(1).tolist() == [1, 0]
+
+
+def test_a_class_with_one_label_among_few_is_still_predicted(task):
+    features, codes = task
+    few = np.r_[np.flatnonzero(codes)[:1], np.flatnonzero(codes == 0)[:5]]
+    classifier = fit_classifier(features.take(few), codes[few], 2)
+    assert classifier.probabilities(features.take(few)).argmax(1).tolist() == codes[few].tolist()

@@ -43,12 +43,26 @@ def test_an_embedder_replaces_a_classifier_and_leaves_nothing_else(folder):
     assert [path.name for path in folder.parent.iterdir()] == ["model"]
 
 
+def test_neither_the_working_folder_nor_a_broken_link_is_replaced(model, folder, monkeypatch):
+    monkeypatch.chdir(folder)
+    (folder.parent / "loop").symlink_to("loop")
+    for path, cause in ((".", "working folder"), ("../loop", "leads nowhere")):
+        with pytest.raises(InputError, match=cause):
+            model.save(path)
+
+
+def test_a_private_folder_stays_private(model, folder):
+    folder.chmod(0o700)
+    model.save(folder)
+    assert folder.stat().st_mode & 0o777 == 0o700
+
+
 @pytest.mark.parametrize("name", ["notes.txt", "manifest.json"])
 def test_a_folder_that_holds_anything_else_is_not_replaced(model, folder, name):
-    (folder / name).write_text("mine")
+    (folder / name).write_text('{"about": "my gchgnn-model"}')
     with pytest.raises(InputError, match="not replaced"):
         model.save(folder)
-    assert (folder / name).read_text() == "mine"
+    assert (folder / name).read_text() == '{"about": "my gchgnn-model"}'
 
 
 def test_a_failed_save_leaves_the_earlier_model(model, folder, monkeypatch):
