@@ -12,6 +12,7 @@ from gchgnn.training import Features
 
 MAX_EXACT = 10_000  # labelled graphs; beyond them, LANDMARKS of them span the model and time is linear
 LANDMARKS = 4096
+MIN_HELD_OUT = 2048
 PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 _CHUNK = 4096
 
@@ -42,17 +43,14 @@ Solver = Callable[[float], tuple[Tensor, Tensor]]  # from a penalty to weights a
 
 def fit_ridge(graphs: Features, targets: Tensor, order: Tensor, share: float) -> tuple[Ridge, HeldOut]:
     """Choose the penalty by leave-one-out error. Where there are too many graphs, `order` ranks the landmarks."""
-    exact = len(graphs) <= MAX_EXACT
-    landmarks = graphs if exact else graphs.take(order[:LANDMARKS])
+    count, offset = len(graphs), targets.mean(0)
+    shuffled = graphs.supernodes.fingerprints().argsort(stable=True)
+    held = shuffled[-min(max(MIN_HELD_OUT, count // 2), MAX_EXACT) :]
+    landmarks = graphs.take(shuffled if count <= MAX_EXACT else order[:LANDMARKS])
     kernel = Kernel(landmarks.supernodes, landmarks.embeddings, share)
-    offset = targets.mean(0)
-    held = torch.arange(len(graphs), device=targets.device)
-    if exact:
-        solve = cache(_exact(kernel(graphs), targets - offset))
+    if count <= MAX_EXACT:
+        solve = cache(_exact(kernel(landmarks), targets[shuffled] - offset, len(held)))
     else:
-        held = graphs.supernodes.fingerprints().argsort(stable=True)[
-            torch.linspace(0, len(graphs) - 1, MAX_EXACT).long()
-        ]
         solve = cache(_through_landmarks(kernel, landmarks, graphs, targets - offset, held))
 
     # The error has one minimum in practice, so walk downhill instead of trying every penalty.
@@ -67,16 +65,20 @@ def fit_ridge(graphs: Features, targets: Tensor, order: Tensor, share: float) ->
 
 
 def _factor(gram: Tensor, penalty: float) -> Tensor:
-    shifted = gram.clone()
-    shifted.diagonal().add_(penalty)
-    return torch.linalg.cholesky(shifted)
+    diagonal = gram.diagonal().clone()
+    gram.diagonal().add_(penalty)
+    factor = torch.linalg.cholesky(gram.T)  # the same matrix, in the layout that LAPACK need not transpose
+    gram.diagonal().copy_(diagonal)
+    return factor
 
 
-def _exact(gram: Tensor, targets: Tensor) -> Solver:
+def _exact(gram: Tensor, targets: Tensor, held: int) -> Solver:
+    """Holds out each of the last graphs, whose corner of the inverse needs only that corner of the factor."""
+
     def solve(penalty: float) -> tuple[Tensor, Tensor]:
-        inverse = torch.cholesky_inverse(_factor(gram, penalty))
-        weights = inverse @ targets
-        return weights, weights / inverse.diagonal()[:, None]
+        factor = _factor(gram, penalty)
+        weights = torch.cholesky_solve(targets, factor)
+        return weights, weights[-held:] / torch.cholesky_inverse(factor[-held:, -held:]).diagonal()[:, None]
 
     return solve
 

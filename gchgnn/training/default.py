@@ -2,7 +2,6 @@
 
 import warnings
 from collections.abc import Iterator
-from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -76,7 +75,7 @@ class DefaultEncoder(Encoder):
                 )
             encoder = cls(recipe, vocabulary, {}).to(device)
             features = encoder.core_features(graphs)[distinct]
-            before = deepcopy(encoder)._freeze(links, features) if untrained else None
+            before = cls(recipe, vocabulary, {}).to(device)._freeze(links, features) if untrained else None
             losses = encoder._learn(links, features, neighbours, monitor)
             described = encoder._freeze(links, features).describe(graphs, supernodes)
         return Fit(encoder, described, examples_in(links, distinct), losses, before)

@@ -1,7 +1,5 @@
 """The paper preset: its recipes, and full-batch training."""
 
-from copy import deepcopy
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -170,7 +168,7 @@ class PaperEncoder(Encoder):
             memory = {"label_keys": label_keys, "features": features[order], "degrees": linked.sum(2)}
             memory |= {"ptr": links.matrix.ptr, "columns": links.matrix.values, "sizes": links.sizes}
             encoder = cls(recipe, vocabulary, memory).to(device)
-            before = deepcopy(encoder)._freeze(linked) if untrained else None
+            before = cls(recipe, vocabulary, memory).to(device)._freeze(linked) if untrained else None
             adam, sampler = Adam(encoder, recipe), Sampler(links, recipe.cap or 0, encoder.generator)
             losses = []
             for epoch in monitor.each(range(recipe.steps)):

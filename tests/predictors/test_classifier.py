@@ -6,6 +6,7 @@ from sklearn.kernel_ridge import KernelRidge
 from gchgnn import GChgnn, demo_graphs
 from gchgnn.predictors import ridge
 from gchgnn.predictors.classifier import fit_classifier
+from gchgnn.predictors.kernel import Kernel
 
 
 @pytest.fixture(scope="module")
@@ -15,10 +16,12 @@ def task():
     return features, (graphs.labels == "ring").astype(np.int64)
 
 
-def test_ridge_and_its_held_out_predictions_are_scikit_learns(task):
+def test_ridge_and_its_held_out_predictions_are_scikit_learns(task, monkeypatch):
+    monkeypatch.setattr(ridge, "MIN_HELD_OUT", 25)
     features, targets = task[0].take(np.arange(40)), torch.tensor(task[1][:40, None]).float()
     model, held = ridge.fit_ridge(features, targets, torch.arange(40), share=0.25)
-    gram, y, mean = model.kernel(features).double().numpy(), targets.numpy(), targets.mean().item()
+    kernel = Kernel(features.supernodes, features.embeddings, 0.25)
+    gram, y, mean = kernel(features).double().numpy(), targets.numpy(), targets.mean().item()
 
     def refit(train, test):
         oracle = KernelRidge(alpha=model.penalty, kernel="precomputed").fit(gram[np.ix_(train, train)], y[train] - mean)
@@ -26,7 +29,9 @@ def test_ridge_and_its_held_out_predictions_are_scikit_learns(task):
 
     everyone = np.arange(40)
     np.testing.assert_allclose(model(features), refit(everyone, everyone), atol=1e-4)
-    np.testing.assert_allclose(held.predictions, [refit(everyone[everyone != i], [i])[0] for i in everyone], atol=1e-4)
+    np.testing.assert_allclose(
+        held.predictions, [refit(everyone[everyone != i], [i])[0] for i in held.graphs.tolist()], atol=1e-4
+    )
 
 
 def test_noisy_labels_get_a_higher_penalty_and_less_confidence(task):
