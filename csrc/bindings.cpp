@@ -21,6 +21,7 @@ void item_keys(const Call& c) {
       c.array<int64_t>("edge_keys", {c.extent("edge_keys")}),
       c.array<int64_t>("keys", {Rule(rule) <= Rule::kRefine ? nodes : half_edges}),
       c.array<int32_t>("fault", {1}),
+      c.workspace(nodes),
   });
 }
 
@@ -34,6 +35,7 @@ void collect_supernodes(const Call& c) {
       c.array<int64_t>("keys", {items}),
       c.array<int64_t>("supernodes", {items}),
       c.array<int64_t>("sizes", {graphs}),
+      c.workspace(4 * items),
   });
 }
 
@@ -164,13 +166,13 @@ Pairs<T> pairs(const Call& c) {
 template <class T>
 void contrast(const Call& c) {
   const auto in = pairs<T>(c);
-  c.run(Contrast<T>{in, c.array<T>("loss", {in.anchor_count})});
+  c.run_on_cpu(Contrast<T>{in, c.array<T>("loss", {in.anchor_count})});
 }
 
 template <class T>
 void contrast_backward(const Call& c) {
   const auto in = pairs<T>(c);
-  c.run(ContrastBackward<T>{
+  c.run_on_cpu(ContrastBackward<T>{
       in,
       c.array<T>("grad_loss", {in.anchor_count}),
       c.array<T>("grad_anchors", {in.anchor_count, in.width}),
@@ -203,8 +205,15 @@ auto either(const char* leader, void (*for_float)(const Call&), void (*for_doubl
 }  // namespace
 
 PYBIND11_MODULE(_C, m) {
-  pybind11::class_<Call>(m, "Call", pybind11::module_local()).def(pybind11::init<pybind11::dict, int>());
+  pybind11::class_<Call>(m, "Call", pybind11::module_local())
+      .def(pybind11::init<pybind11::dict, int, std::optional<std::pair<int, uintptr_t>>>());
   m.attr("SHARES") = kShares;
+#ifdef GCHGNN_CUDA_ARCHITECTURES
+  m.attr("CUDA_ARCHITECTURES") = GCHGNN_CUDA_ARCHITECTURES;
+#else
+  m.attr("CUDA_ARCHITECTURES") = "";
+#endif
+  m.def("probe", [](const Call& c) { c.run_on_cuda(Probe{c.array<int32_t>("answer", {1})}); });
   m.def("simd_level", cpu::simd_level);
   m.def("threaded", cpu::threaded);
   m.def("item_keys", item_keys);

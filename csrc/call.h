@@ -2,7 +2,9 @@
 #pragma once
 
 #include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
 
+#include <optional>
 #include <string>
 #include <type_traits>
 
@@ -21,9 +23,21 @@ struct Tensor {
   uint64_t byte_offset;
 };
 
+// DLPack's device types. The emulator's kernels work on the host's memory.
+constexpr int kCpuMemory = 1;
+#ifdef GCHGNN_EMULATED
+constexpr int kCudaMemory = kCpuMemory;
+#else
+constexpr int kCudaMemory = 2;
+#endif
+
 class Call {
  public:
-  Call(pybind11::dict arguments, int threads) : arguments_(std::move(arguments)), threads_(std::max(threads, 1)) {}
+  // `stream` is a device's number and one of its streams, or nothing for the CPU.
+  Call(pybind11::dict arguments, int threads, std::optional<std::pair<int, uintptr_t>> stream)
+      : arguments_(std::move(arguments)), threads_(std::max(threads, 1)) {
+    if (stream) stream_ = {stream->first, stream->second};
+  }
 
   template <class T>
   T scalar(const char* name) const {
@@ -46,11 +60,12 @@ class Call {
 
   template <class T>
   T* array(const char* name, std::initializer_list<int64_t> shape) const {
-    constexpr int kInteger = 0, kFloat = 2, kCpu = 1;
+    constexpr int kInteger = 0, kFloat = 2;
     const Tensor& t = tensor(name);
     require(t.type_code == (std::is_integral_v<T> ? kInteger : kFloat) && t.bits == 8 * sizeof(T) && t.lanes == 1, name,
             "has the wrong dtype");
-    require(t.device_type == kCpu, name, "is on the wrong device");
+    require(stream_ ? t.device_type == kCudaMemory && t.device_id == stream_->device : t.device_type == kCpuMemory,
+            name, "is on the wrong device");
     require(std::equal(shape.begin(), shape.end(), t.shape, t.shape + t.ndim), name, "has the wrong shape");
     int64_t size = 1;
     bool contiguous = true;
@@ -67,14 +82,32 @@ class Call {
     return arguments_[name].is_none() ? nullptr : array<T>(name, shape);
   }
 
+  int64_t* workspace(int64_t words) const { return array<int64_t>("workspace", {stream_ ? words : 0}); }
+
   static void require(bool holds, const char* name, const char* otherwise) {
     if (!holds) throw pybind11::value_error(std::string(name) + " " + otherwise);
   }
 
   template <class Operator>
   void run(const Operator& arguments) const {
+    stream_ ? run_on_cuda(arguments) : run_on_cpu(arguments);
+  }
+
+  template <class Operator>
+  void run_on_cpu(const Operator& arguments) const {
+    require(!stream_, "this kernel", "runs on the CPU only");
     pybind11::gil_scoped_release released;
     cpu::run(arguments, threads_);
+  }
+
+  template <class Operator>
+  void run_on_cuda([[maybe_unused]] const Operator& arguments) const {
+#ifdef GCHGNN_CUDA_ARCHITECTURES
+    pybind11::gil_scoped_release released;
+    cuda::run(arguments, stream_.value());
+#else
+    require(false, "this build", "has no CUDA kernels");
+#endif
   }
 
  private:
@@ -86,6 +119,7 @@ class Call {
 
   pybind11::dict arguments_;
   int threads_;
+  std::optional<cuda::Stream> stream_;
 };
 
 }  // namespace gchgnn

@@ -9,6 +9,20 @@
 
 namespace gchgnn {
 
+// The first place in the ascending values[low, high) that holds `target` or more; `high` if none does.
+template <class T>
+GCHGNN_SHARED int64_t first_at_least(const T* values, int64_t low, int64_t high, int64_t target) {
+  while (low < high) {
+    const int64_t middle = (low + high) / 2;
+    if (values[middle] < target) {
+      low = middle + 1;
+    } else {
+      high = middle;
+    }
+  }
+  return low;
+}
+
 // Equal to gchgnn.ops.supernodes.Rule. The first three key nodes, the others edges.
 enum class Rule : int { kDegree, kDegreeProfile, kRefine, kPair, kMeanDegree, kTriangles };
 
@@ -23,22 +37,14 @@ struct ItemKeys {
   const int64_t* edge_keys;   // [edge labels]
   int64_t* keys;              // [nodes] or [half_edges]
   int32_t* fault;             // [1], set if a neighbour lies outside its graph
+  int64_t* workspace;         // [nodes], on CUDA only
 
   GCHGNN_SHARED int64_t degree(int64_t node) const { return edge_ptr[node + 1] - edge_ptr[node]; }
   GCHGNN_SHARED int64_t edge_key(int64_t edge) const { return edge_codes ? edge_keys[edge_codes[edge]] : 0; }
 
   // The first half-edge of `node` that leads to `target` or beyond.
   GCHGNN_SHARED int64_t seek(int64_t node, int64_t target) const {
-    int64_t low = edge_ptr[node], high = edge_ptr[node + 1];
-    while (low < high) {
-      const int64_t middle = (low + high) / 2;
-      if (neighbours[middle] < target) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return first_at_least(neighbours, edge_ptr[node], edge_ptr[node + 1], target);
   }
 
   // The key under kPair or kMeanDegree of the half-edge from u to v, in the graph that starts at `first`.
@@ -58,6 +64,9 @@ struct CollectSupernodes {
   const int64_t* keys;      // [items]
   int64_t* supernodes;      // [items]: each graph's, ascending, at the start of its items' range
   int64_t* sizes;           // [graphs]
+  int64_t* workspace;       // [4 * items], on CUDA only
+
+  GCHGNN_SHARED bool is_supernode(int64_t copies) const { return copies == 1 || (counted && is_threshold(copies)); }
 };
 
 struct Metapaths {
@@ -71,6 +80,19 @@ struct Metapaths {
   const float* sizes;          // [types, graphs]
   int32_t* best;               // [types + 1, queries, top]; null when top is 0
   float* values;               // like `best`, or [queries, graphs] when top is 0
+
+  GCHGNN_SHARED int64_t list_start(int64_t list, int64_t query) const { return (list * queries + query) * top; }
+
+  // Puts a graph that beats the last of the list at `at` in its place, behind its equals.
+  GCHGNN_SHARED void insert(int64_t at, int64_t graph, float value) const {
+    int64_t place = at + top - 1;
+    for (; place > at && values[place - 1] < value; --place) {
+      values[place] = values[place - 1];
+      best[place] = best[place - 1];
+    }
+    values[place] = value;
+    best[place] = graph;
+  }
 
   GCHGNN_SHARED static float jaccard(float shared, float size_i, float size_j) {
     const float either = size_i + size_j - shared;
@@ -87,6 +109,11 @@ struct Segments {
   const T* core_scores;       // [segments]
   const T* supernode_scores;  // [supernodes]
   const T* keep;              // [links]: dropout's factor, or null
+
+  GCHGNN_SHARED T kept(int64_t link) const { return keep ? keep[link] : T(1); }
+  GCHGNN_SHARED T raw_score(int64_t segment, int64_t link) const {
+    return core_scores[segment] + supernode_scores[columns[link]];
+  }
 };
 
 template <class T>
@@ -110,16 +137,19 @@ struct AttendWithinBackward {
   T* grad_supernode_scores;
 };
 
+// Sums over graphs are taken in this many fixed shares, so that they do not depend on the threads.
+constexpr int64_t kShares = 32;
+
 template <class T>
 struct Stack {
   int64_t types, graphs, width, hidden_width;
   const T* vectors;  // [types, graphs, width]
   const T* hidden;   // [types, graphs, hidden_width]: W g + b
   const T* query;    // [hidden_width]: a
-};
 
-// Sums over graphs are taken in this many fixed shares, so that they do not depend on the threads.
-constexpr int64_t kShares = 32;
+  // The first of the types * graphs rows that belongs to a part, of which there are types * kShares.
+  GCHGNN_SHARED int64_t part_start(int64_t part) const { return graphs * part / kShares; }
+};
 
 template <class T>
 struct AttendAcross {
@@ -209,4 +239,33 @@ template <class T>
 void run(const ContrastBackward<T>&, int threads);
 
 }  // namespace cpu
+
+// Shows that this build's kernels run on a device.
+struct Probe {
+  int32_t* answer;  // [1], set to 1
+};
+
+// The contrastive loss has no kernel here: on a GPU it is torch's matrix product, in tiles.
+namespace cuda {
+
+struct Stream {
+  int device;
+  uintptr_t handle;
+};
+
+void run(const Probe&, Stream);
+void run(const ItemKeys&, Stream);
+void run(const CollectSupernodes&, Stream);
+void run(const Metapaths&, Stream);
+void run(const AdamRows&, Stream);
+template <class T>
+void run(const AttendWithin<T>&, Stream);
+template <class T>
+void run(const AttendWithinBackward<T>&, Stream);
+template <class T>
+void run(const AttendAcross<T>&, Stream);
+template <class T>
+void run(const AttendAcrossBackward<T>&, Stream);
+
+}  // namespace cuda
 }  // namespace gchgnn

@@ -66,7 +66,7 @@ class GChgnn(_Estimator):
     dim : the network's width; 256, or 64 under the paper preset, whose vectors are twice as wide.
     epochs : passes over the graphs; by default 50 steps, or 200 epochs under the paper preset.
     random_state : the seed.
-    device : "auto" or "cpu".
+    device : "cpu", "cuda" or "cuda:N"; "auto" takes a GPU if the kernels run on it.
     threads : by default, torch's number of threads.
     reference : run the operators' torch twins in place of the native kernels.
     """

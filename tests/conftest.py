@@ -1,11 +1,21 @@
+import importlib.util
 import os
+import shlex
 import socket
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
+import pybind11
 import pytest
+import torch
 
 from gchgnn import GraphCollection
+from gchgnn.ops import native
+from gchgnn.runtime import cuda_obstacle
+
+ROOT = Path(__file__).parent.parent
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -25,6 +35,48 @@ def data():
     if not os.environ.get("GCHGNN_DATA"):
         pytest.skip("set GCHGNN_DATA to the folder of public data sets")
     return Path(os.environ["GCHGNN_DATA"])
+
+
+@pytest.fixture(scope="session")
+def emulator():
+    """The extension, built with the CUDA sources compiled for the host."""
+    extra = shlex.split(os.environ.get("CMAKE_ARGS", ""))
+    folder = ROOT / "build" / ("emulator-custom" if extra else "emulator")
+    options = ["-DGCHGNN_EMULATE=ON", f"-DPython_EXECUTABLE={sys.executable}", f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"]
+    tools = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
+    subprocess.run(["cmake", "-G", "Ninja", "-S", ROOT, "-B", folder, *options, *extra], env=tools, check=True)
+    subprocess.run(["cmake", "--build", folder], env=tools, check=True)
+    spec = importlib.util.spec_from_file_location("emulated._C", folder / Path(native.kernels.__file__).name)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+@pytest.fixture
+def emulate(emulator, monkeypatch):
+    """A function after whose call the operators take their CUDA path, on CPU tensors."""
+
+    def start():
+        monkeypatch.setattr(native, "kernels", emulator)
+        monkeypatch.setattr(native, "cuda_stream", lambda tensor: (0, 0))
+        return torch.device("cpu")
+
+    return start
+
+
+@pytest.fixture
+def gpu():
+    if obstacle := cuda_obstacle():
+        pytest.skip(obstacle)
+    return torch.device("cuda")
+
+
+@pytest.fixture(params=["cpu", "emulated", pytest.param("gpu", marks=pytest.mark.gpu)])
+def device(request):
+    """Each place where the kernels can run."""
+    if request.param == "emulated":
+        return request.getfixturevalue("emulate")()
+    return request.getfixturevalue("gpu") if request.param == "gpu" else torch.device("cpu")
 
 
 @pytest.fixture(scope="session")

@@ -6,26 +6,16 @@ namespace gchgnn::cpu {
 namespace {
 
 template <class T>
-T kept(const Segments<T>& in, int64_t link) {
-  return in.keep ? in.keep[link] : T(1);
-}
-
-template <class T>
-T raw_score(const Segments<T>& in, int64_t segment, int64_t link) {
-  return in.core_scores[segment] + in.supernode_scores[in.columns[link]];
-}
-
-template <class T>
 GCHGNN_VECTORISED void within(const AttendWithin<T>& a, int64_t segment, int64_t last) {
   const Segments<T>& in = a.in;
   for (; segment < last; ++segment) {
     const int64_t begin = in.ptr[segment], end = in.ptr[segment + 1];
-    for (int64_t l = begin; l < end; ++l) a.alpha[l] = std::max(raw_score(in, segment, l), T(0));
+    for (int64_t l = begin; l < end; ++l) a.alpha[l] = std::max(in.raw_score(segment, l), T(0));
     softmax(a.alpha + begin, end - begin);
     T* out = a.out + segment * in.width;
     std::fill_n(out, in.width, T(0));
     for (int64_t l = begin; l < end; ++l) {
-      add_scaled(out, a.alpha[l] * kept(in, l), in.values + in.columns[l] * in.width, in.width);
+      add_scaled(out, a.alpha[l] * in.kept(l), in.values + in.columns[l] * in.width, in.width);
     }
   }
 }
@@ -37,12 +27,12 @@ GCHGNN_VECTORISED void back_to_scores(const AttendWithinBackward<T>& a, int64_t 
     const int64_t begin = in.ptr[segment], end = in.ptr[segment + 1];
     const T* grad = a.grad_out + segment * in.width;
     for (int64_t l = begin; l < end; ++l) {
-      a.grad_links[l] = kept(in, l) * dot(grad, in.values + in.columns[l] * in.width, in.width);
+      a.grad_links[l] = in.kept(l) * dot(grad, in.values + in.columns[l] * in.width, in.width);
     }
     const T mean = dot(a.alpha + begin, a.grad_links + begin, end - begin);
     T total = 0;
     for (int64_t l = begin; l < end; ++l) {
-      a.grad_links[l] = raw_score(in, segment, l) > 0 ? a.alpha[l] * (a.grad_links[l] - mean) : 0;
+      a.grad_links[l] = in.raw_score(segment, l) > 0 ? a.alpha[l] * (a.grad_links[l] - mean) : 0;
       total += a.grad_links[l];
     }
     a.grad_core_scores[segment] = total;
@@ -58,18 +48,11 @@ GCHGNN_VECTORISED void back_to_supernodes(const AttendWithinBackward<T>& a, int6
     T total = 0;
     for (int64_t p = a.transposed_ptr[supernode]; p < a.transposed_ptr[supernode + 1]; ++p) {
       const int64_t l = a.transposed_links[p];
-      add_scaled(grad, a.alpha[l] * kept(a.in, l), a.grad_out + a.transposed_segments[p] * width, width);
+      add_scaled(grad, a.alpha[l] * a.in.kept(l), a.grad_out + a.transposed_segments[p] * width, width);
       total += a.grad_links[l];
     }
     a.grad_supernode_scores[supernode] = total;
   }
-}
-
-// The rows of the [types * graphs] stack that part `part` of [types * kShares] covers.
-template <class T>
-std::pair<int64_t, int64_t> share_of(const Stack<T>& in, int64_t part) {
-  const int64_t first = part / kShares * in.graphs, share = part % kShares;
-  return {first + in.graphs * share / kShares, first + in.graphs * (share + 1) / kShares};
 }
 
 template <class T>
@@ -77,7 +60,7 @@ GCHGNN_VECTORISED void sum_tanh(const AttendAcross<T>& a, int64_t part) {
   const int64_t width = a.in.hidden_width;
   T* __restrict total = a.partial + part * width;
   std::fill_n(total, width, T(0));
-  for (auto [row, end] = share_of(a.in, part); row < end; ++row) {
+  for (int64_t row = a.in.part_start(part), end = a.in.part_start(part + 1); row < end; ++row) {
     const T* __restrict hidden = a.in.hidden + row * width;
     for (int64_t h = 0; h < width; ++h) total[h] += hyperbolic_tangent(hidden[h]);
   }
@@ -100,7 +83,7 @@ GCHGNN_VECTORISED void back_to_vectors(const AttendAcrossBackward<T>& a, int64_t
   const int64_t width = a.in.width;
   const T beta = a.beta[part / kShares];
   T total = 0;
-  for (auto [row, end] = share_of(a.in, part); row < end; ++row) {
+  for (int64_t row = a.in.part_start(part), end = a.in.part_start(part + 1); row < end; ++row) {
     const T* grad = a.grad_out + row % a.in.graphs * width;
     total += dot(grad, a.in.vectors + row * width, width);
     for (int64_t d = 0; d < width; ++d) a.grad_vectors[row * width + d] = beta * grad[d];
@@ -112,7 +95,7 @@ template <class T>
 GCHGNN_VECTORISED void back_to_hidden(const AttendAcrossBackward<T>& a, int64_t part) {
   const int64_t width = a.in.hidden_width;
   const T factor = a.grad_theta[part / kShares] / a.in.graphs, *__restrict query = a.in.query;
-  for (auto [row, end] = share_of(a.in, part); row < end; ++row) {
+  for (int64_t row = a.in.part_start(part), end = a.in.part_start(part + 1); row < end; ++row) {
     const T* __restrict hidden = a.in.hidden + row * width;
     T* __restrict grad = a.grad_hidden + row * width;
     for (int64_t h = 0; h < width; ++h) {

@@ -58,10 +58,10 @@ struct Rows {
 
 // The `top` largest positive values, the lower index first among equals; then -1 and 0.
 void select(const Metapaths& a, const float* row, int64_t list, int64_t query) {
-  int32_t* best = a.best + (list * a.queries + query) * a.top;
-  float* values = a.values + (list * a.queries + query) * a.top;
-  std::fill_n(best, a.top, -1);
-  std::fill_n(values, a.top, 0.f);
+  const int64_t at = a.list_start(list, query);
+  const float* values = a.values + at;
+  std::fill_n(a.best + at, a.top, -1);
+  std::fill_n(a.values + at, a.top, 0.f);
   for (int64_t start = 0; start < a.graphs; start += 64) {  // rows are padded with zeros to whole blocks
     const float worst = values[a.top - 1];
     int better = 0;
@@ -69,14 +69,7 @@ void select(const Metapaths& a, const float* row, int64_t list, int64_t query) {
     for (int j = 0; j < 64; ++j) better |= row[start + j] > worst;
     if (!better) continue;
     for (int64_t j = start; j < start + 64; ++j) {
-      if (!(row[j] > values[a.top - 1])) continue;
-      int64_t place = a.top - 1;
-      for (; place > 0 && values[place - 1] < row[j]; --place) {
-        values[place] = values[place - 1];
-        best[place] = best[place - 1];
-      }
-      values[place] = row[j];
-      best[place] = j;
+      if (row[j] > values[a.top - 1]) a.insert(at, j, row[j]);
     }
   }
 }

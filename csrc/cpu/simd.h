@@ -79,7 +79,8 @@ T sum(int64_t count, Term term) {
 // NaN if any entry is.
 template <class T>
 T largest(const T* x, int64_t count) {
-  return fold<T>(count, -kInfinity<T>, [=](int64_t i) { return x[i]; }, [](T a, T b) { return a > b || a != a ? a : b; });
+  return fold<T>(
+      count, -kInfinity<T>, [=](int64_t i) { return x[i]; }, [](T a, T b) { return a > b || a != a ? a : b; });
 }
 
 template <class T>

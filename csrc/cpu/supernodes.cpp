@@ -101,7 +101,7 @@ void collect_graph(const CollectSupernodes& a, int64_t graph, std::vector<Tally>
     while (table[slot].key != key && table[slot].key != kNoItem) slot = (slot + 1) & (table.size() - 1);
     table[slot].key = key;
     const int64_t count = ++table[slot].count;
-    if (count == 1 || (a.counted && is_threshold(count))) found[size++] = combine(key, count);
+    if (a.is_supernode(count)) found[size++] = combine(key, count);
   }
   std::sort(found, found + size);
   a.sizes[graph] = size;

@@ -23,6 +23,7 @@ _BUILD = {
     "kernels": "Kernels",
     "simd": "SIMD level",
     "cuda_architectures": "CUDA architectures",
+    "gpu": "GPU",
     "threads": "Threads",
 }
 

@@ -9,6 +9,6 @@ DATA_HELP = "A TU data set: a folder, a zip, or the name of a public one to down
 
 Data = Annotated[str, Argument(help=DATA_HELP, metavar="DATA", show_default=False)]
 ModelFolder = Annotated[Path, Argument(help="A folder that `train --out` wrote.", metavar="MODEL", show_default=False)]
-Device = Annotated[str, Option(help="auto or cpu.", rich_help_panel="Running")]
+Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.", rich_help_panel="Running")]
 Threads = Annotated[int | None, Option(help="By default, all cores.", rich_help_panel="Running")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.", rich_help_panel="Running")]

@@ -1,5 +1,6 @@
 """The contrastive loss, with sparse positives and exclusions."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import torch
@@ -7,6 +8,8 @@ from torch import Tensor
 
 from gchgnn.ops import native
 from gchgnn.ops.ragged import Ragged
+
+TILE_CELLS = 1 << 24
 
 
 def contrast(anchors: Tensor, candidates: Tensor, positives: Ragged, excluded: Ragged, tau: float) -> Tensor:
@@ -38,20 +41,42 @@ def _checked(inputs: tuple[Tensor, ...]) -> dict[str, Tensor]:
     return dict(zip(_INPUTS, inputs, strict=True))
 
 
+def _tiles(tau: float, anchors: Tensor, candidates: Tensor, *lists: Tensor) -> Iterator[tuple[Tensor, ...]]:
+    """The GPU's form. For some anchors: their rows, the logarithms of both sums' terms, and which of them count."""
+    positives, excluded, count = Ragged(*lists[:2]), Ragged(*lists[2:]), len(candidates)
+    for rows in torch.arange(len(anchors), device=anchors.device).split(-(-TILE_CELLS // max(count, 1))):
+        logits = anchors[rows] @ candidates.T / tau
+        above, left_out = positives.take(rows).dense(count, logits.dtype), excluded.take(rows).dense(count, logits.dtype) > 0
+        yield rows, logits + above.log(), logits.masked_fill(left_out, -torch.inf), above.any(1) & ~left_out.all(1)
+
+
 def _empty(tau: float, anchors: Tensor, *_: Tensor) -> Tensor:
     return anchors.new_empty(anchors.shape[0])
 
 
 def _contrast(tau: float, *inputs: Tensor) -> Tensor:
     loss = _empty(tau, *inputs)
-    native.launch("contrast", {"loss": loss}, **_checked(inputs), tau=tau)
+    arguments = _checked(inputs)
+    if not native.cuda_stream(loss):
+        native.launch("contrast", {"loss": loss}, **arguments, tau=tau)
+        return loss
+    for rows, above, below, counts in _tiles(tau, *inputs):
+        loss[rows] = torch.where(counts, below.logsumexp(1) - above.logsumexp(1), 0)
     return loss
 
 
 def _backward(grad_loss: Tensor, tau: float, *inputs: Tensor) -> tuple[Tensor, Tensor]:
     grad_anchors, grad_candidates = native.empty_like(*inputs[:2])
-    outputs = {"grad_anchors": grad_anchors, "grad_candidates": grad_candidates}
-    native.launch("contrast_backward", outputs, **_checked(inputs), tau=tau, grad_loss=grad_loss)
+    arguments = _checked(inputs)
+    if not native.cuda_stream(grad_anchors):
+        outputs = {"grad_anchors": grad_anchors, "grad_candidates": grad_candidates}
+        native.launch("contrast_backward", outputs, **arguments, tau=tau, grad_loss=grad_loss)
+        return grad_anchors, grad_candidates
+    grad_candidates.zero_()
+    for rows, above, below, counts in _tiles(tau, *inputs):
+        grad = torch.where(counts[:, None], below.softmax(1) - above.softmax(1), 0) * (grad_loss[rows, None] / tau)
+        grad_anchors[rows] = grad @ arguments["candidates"]
+        grad_candidates.addmm_(grad.T, arguments["anchors"][rows])
     return grad_anchors, grad_candidates
 
 

@@ -31,6 +31,16 @@ def empty_like(*tensors: torch.Tensor) -> tuple[torch.Tensor, ...]:
     return tuple(tensor.new_empty(tensor.shape) for tensor in tensors)
 
 
+def cuda_stream(tensor: torch.Tensor) -> tuple[int, int] | None:
+    """The number of a tensor's GPU, and torch's current stream there; None on the CPU."""
+    return (tensor.device.index, torch.cuda.current_stream(tensor.device).cuda_stream) if tensor.is_cuda else None
+
+
+def workspace(like: torch.Tensor, words: int) -> torch.Tensor:
+    """Scratch memory for a CUDA kernel, from torch's allocator. The CPU kernels keep their own."""
+    return like.new_empty(words if cuda_stream(like) else 0, dtype=torch.int64)
+
+
 def launch(kernel: str, outputs: dict[str, torch.Tensor], **inputs: Any) -> None:
     """Run a kernel, which writes to `outputs` in place."""
     # DLPack drops the lazy negation bit, and the gradient of a sum arrives with stride 0.
@@ -39,7 +49,9 @@ def launch(kernel: str, outputs: dict[str, torch.Tensor], **inputs: Any) -> None
         name: to_dlpack(value.detach()) if isinstance(value, torch.Tensor) else value
         for name, value in (plain | outputs).items()
     }
-    getattr(kernels, kernel)(kernels.Call(arguments, torch.get_num_threads()))
+    first = next(iter(outputs.values()))
+    with torch.cuda.device_of(first):  # restores the thread's device, which a launch sets
+        getattr(kernels, kernel)(kernels.Call(arguments, torch.get_num_threads(), cuda_stream(first)))
 
 
 @contextmanager

@@ -115,7 +115,8 @@ def _item_keys(rule: int, colours: Tensor, *arrays: Any) -> Tensor:
         check_indices("edge_codes", graphs.edge_codes, len(graphs.edge_keys))
     keys = _empty_keys(rule, colours, *arrays)
     fault = keys.new_zeros(1, dtype=torch.int32)
-    native.launch("item_keys", {"keys": keys, "fault": fault}, **vars(graphs), rule=rule, colours=colours)
+    outputs = {"keys": keys, "fault": fault, "workspace": native.workspace(keys, len(colours))}
+    native.launch("item_keys", outputs, **vars(graphs), rule=rule, colours=colours)
     if fault:
         raise ValueError("neighbours must lie within their graph")
     return keys
@@ -124,7 +125,7 @@ def _item_keys(rule: int, colours: Tensor, *arrays: Any) -> Tensor:
 def _collect_supernodes(item_ptr: Tensor, keys: Tensor, counted: bool) -> tuple[Tensor, Tensor]:
     check_pointers("item_ptr", item_ptr, len(keys))
     supernodes, sizes = keys.new_empty(len(keys)), keys.new_empty(len(item_ptr) - 1)
-    outputs = {"supernodes": supernodes, "sizes": sizes}
+    outputs = {"supernodes": supernodes, "sizes": sizes, "workspace": native.workspace(keys, 4 * len(keys))}
     native.launch("collect_supernodes", outputs, item_ptr=item_ptr, keys=keys, counted=counted)
     return pointers(sizes), supernodes[ranges(item_ptr[:-1], sizes)]
 

@@ -184,6 +184,7 @@ _METAPATHS = {
     "ties": {"base": 70, "columns": 2, "held": (1, 2)},
     "600 common supernodes in a row": {"queries": 2, "base": 12, "types": 1, "columns": 620, "held": (600, 620)},
     "1,100 links in a row": {"queries": 2, "base": 3, "types": 1, "columns": 1200, "held": (1100, 1150)},
+    "ties across tiles of 4,096": {"queries": 2, "base": 8300, "types": 2, "columns": 12, "held": (0, 7)},
     "600 base graphs": {"queries": 3, "base": 600, "types": 2, "columns": 120, "held": (0, 7)},
 }
 _WIDTHS = (1, 32, 33, 70)
@@ -200,6 +201,7 @@ EDGE_CASES = {
             ("only gaps", [3, 5], 1),
             ("a long row of copies", [1100, 3], 4),
             ("a long row of distinct keys", [3, 1100], 5000),
+            ("more keys than shared memory holds", [2500], 50000),
         ]
     },
     **{
@@ -213,6 +215,7 @@ EDGE_CASES = {
     "top 1": comparing(top=1),
     "top 40 of 30": comparing(top=40),
     **{f"within, width {width}": within(width=width) for width in _WIDTHS},
+    "within, width 300": within(width=300),
     "within, no dropout": within(dropout=False),
     "within, no graphs": within(lengths=()),
     "within, no supernodes": within(lengths=(0, 0), supernodes=0),
@@ -225,6 +228,7 @@ EDGE_CASES = {
     "across, one type": across(types=1),
     "across, 35 types": across(types=35, graphs=2),
     "across, 70 graphs": across(graphs=70),
+    "across, 300 graphs": across(types=2, graphs=300, width=8, hidden=40),
     "across, saturated tanh": across(scale=200),
     **{f"contrast, width {width}": contrasting(width=width) for width in _WIDTHS},
     "contrast, no anchors": contrasting(anchors=0),
