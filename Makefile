@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 PIP := $(BIN)/python -m pip install --quiet -c constraints-dev.txt
 NATIVE := $(shell find csrc -type f)
 
-.PHONY: demo test accuracy bench lint asan package-check clean
+.PHONY: demo test accuracy bench gpu-check gpu-wheels lint asan package-check clean
 
 demo: $(VENV)/installed
 	$(BIN)/gchgnn train
@@ -17,20 +17,31 @@ accuracy: $(VENV)/installed-dev
 	$(BIN)/pytest -m slow --capture=no --quiet
 
 bench: $(VENV)/installed-dev
-	$(BIN)/pytest benchmarks --benchmark-columns=median,iqr,rounds
+	@mkdir -p build
+	$(BIN)/pytest benchmarks --quiet --benchmark-quiet --benchmark-json build/benchmarks.json
+	@$(BIN)/python benchmarks/table.py build/benchmarks.json
+
+# On a GPU machine, with the torch that is there and no network. See docs/cuda.md.
+gpu-check:
+	PYTHON="$(PYTHON)" benchmarks/gpu-check
+
+# Fetches the pure-Python packages that a machine with torch and scikit-learn most often lacks.
+gpu-wheels:
+	$(PYTHON) -m pip download --quiet --no-deps --only-binary :all: --dest $(or $(WHEELS),wheels) \
+		pooch platformdirs 'setuptools<82'
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/clang-format --dry-run --Werror $(NATIVE)
+	$(BIN)/clang-format --dry-run --Werror $(NATIVE) tests/emulator/*
 
 # The kernels' tests under AddressSanitizer and UndefinedBehaviorSanitizer. Needs GCC on Linux.
 asan: $(VENV)/installed-dev
-	PATH="$(BIN):$$PATH" CMAKE_ARGS=-DGCHGNN_SANITIZE=ON python setup.py --quiet build -b build/asan --build-lib build/asan/lib
+	PATH="$(BIN):$$PATH" GCHGNN_CUDA=0 CMAKE_ARGS=-DGCHGNN_SANITIZE=ON python setup.py --quiet build -b build/asan --build-lib build/asan/lib
 	PYTHONPATH=$(CURDIR)/build/asan/lib ASAN_OPTIONS=detect_leaks=0 \
 	LD_PRELOAD="$$(g++ -print-file-name=libasan.so) $$(g++ -print-file-name=libstdc++.so)" \
-	$(BIN)/pytest --capture=sys tests/ops tests/supernodes tests/metapaths tests/training
+	$(BIN)/pytest --capture=sys -k "not emulated" tests/ops tests/supernodes tests/metapaths tests/training
 
 # Builds the sdist, then the wheel from it, and trains with the wheel outside the checkout.
 package-check: $(VENV)/installed-dev

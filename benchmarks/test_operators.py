@@ -1,12 +1,13 @@
-"""Each operator beside its torch twin, on generated work the size of NCI1. Run with `pytest benchmarks`."""
+"""Each operator beside its twin and the best plain torch, on generated work the size of NCI1."""
 
 import pytest
 import torch
 
-from gchgnn import demo_graphs
+from benchmarks import plain
+from gchgnn import GChgnn, demo_graphs, evaluate
 from gchgnn.metapaths.neighbours import Neighbours
 from gchgnn.ops import native
-from gchgnn.ops.attention import attend_across, attend_within
+from gchgnn.ops.attention import attend_across, attend_across_twin, attend_within
 from gchgnn.ops.contrast import contrast
 from gchgnn.ops.metapaths import similarity, top_neighbours
 from gchgnn.ops.ragged import Ragged
@@ -15,18 +16,16 @@ from gchgnn.supernodes.types import LABELLED_TYPES, STRUCTURAL_TYPES
 from gchgnn.supernodes.vocabulary import Vocabulary
 
 GRAPHS, BATCH, WIDTH, HIDDEN = 4110, 1024, 256, 64
-CPU = torch.device("cpu")
 
 
-@pytest.fixture(params=["kernel", "twin"])
-def measure(request, benchmark):
-    def run(group, work, rounds=5, slow_twin=False):
-        benchmark.group, twin = group, request.param == "twin"
-        once = twin and slow_twin
-        with native.use_twins(twin):
-            benchmark.pedantic(work, rounds=1 if once else rounds, warmup_rounds=0 if once else 1)
+def forms(*names):
+    return pytest.mark.parametrize("form", ["kernel", *names], indirect=True)
 
-    return run
+
+@pytest.fixture
+def form(request):
+    with native.use_twins(request.param == "twin"):
+        yield request.param
 
 
 @pytest.fixture(scope="module")
@@ -35,50 +34,73 @@ def graphs():
 
 
 @pytest.fixture(scope="module")
-def links(graphs):
-    supernodes = extract(graphs, LABELLED_TYPES, CPU)
+def links(graphs, device):
+    supernodes = extract(graphs, LABELLED_TYPES, device)
     return Vocabulary.of(supernodes, min_graphs=2).link(supernodes)
 
 
 @pytest.fixture(scope="module")
-def batch(links):
-    return links.take(torch.arange(BATCH))
+def batch(links, device):
+    return links.take(torch.arange(BATCH, device=device))
 
 
-def weights(*shapes):
+def weights(device, *shapes):
     generator = torch.Generator().manual_seed(0)
-    return [(torch.randn(shape, generator=generator) / WIDTH**0.5).requires_grad_() for shape in shapes]
+    return [(torch.randn(shape, generator=generator) / WIDTH**0.5).to(device).requires_grad_() for shape in shapes]
 
 
-def test_extraction(measure, graphs):
-    measure("extraction", lambda: extract(graphs, LABELLED_TYPES + STRUCTURAL_TYPES, CPU))
+@forms("twin")
+def test_extraction(form, measure, graphs, device):
+    measure("Extraction, 11 types", lambda: extract(graphs, LABELLED_TYPES + STRUCTURAL_TYPES, device))
 
 
-def test_top_neighbours(measure, links):
-    measure("metapaths: top 8", lambda: top_neighbours(links, links, 8, skip_self=True), slow_twin=True)
+@forms("twin", "plain")
+def test_top_neighbours(form, measure, links):
+    def ours():
+        return top_neighbours(links, links, 8, skip_self=True)[1]
+
+    work = (lambda: plain.top_neighbours(links, 8)) if form == "plain" else ours
+    found = measure("Metapaths, top 8", work, *(() if form == "kernel" else (1, 0)))
+    if form == "plain":
+        torch.testing.assert_close(found, ours())
 
 
-def test_batch_similarity(measure, batch):
-    measure("metapaths: similarity in a batch", lambda: similarity(batch, batch))
+@forms("twin", "plain")
+def test_batch_similarity(form, measure, batch):
+    work = (lambda: plain.similarities(batch)) if form == "plain" else (lambda: similarity(batch, batch))
+    measure("Metapaths, all pairs in a batch", work)
 
 
-def test_attention(measure, batch):
+@forms("twin", "plain")
+def test_attention(form, measure, batch, device):
     used, columns = batch.matrix.values.unique(return_inverse=True)
     matrix, types = Ragged(batch.matrix.ptr, columns.int()), len(batch.sizes)
-    inputs = weights((len(used), WIDTH), (len(matrix),), (len(used),), (types, BATCH, HIDDEN), (HIDDEN,))
+    inputs = weights(device, (len(used), WIDTH), (len(matrix),), (len(used),), (types, BATCH, HIDDEN), (HIDDEN,))
 
-    def work():
-        vectors = attend_within(matrix, *inputs[:3]).unflatten(0, (types, BATCH))
-        return torch.autograd.grad(attend_across(vectors, *inputs[3:])[0].sum(), inputs)
+    def work(within=attend_within, across=attend_across):
+        vectors = within(matrix, *inputs[:3]).unflatten(0, (types, BATCH))
+        return torch.autograd.grad(across(vectors, *inputs[3:])[0].sum(), inputs)
 
-    measure("attention: forward and backward", work)
+    chosen = (plain.attend_within, attend_across_twin) if form == "plain" else ()
+    found = measure("Attention, forward and backward", lambda: work(*chosen), rounds=10)
+    torch.testing.assert_close(found, work(), rtol=1e-3, atol=1e-3)
 
 
-def test_contrast(measure, batch):
+@forms("twin")
+def test_contrast(form, measure, batch, device):
     positives = Ragged.from_padded(Neighbours.search(batch, 8, 5).positives)
-    nothing, views = Ragged.from_padded(torch.full((BATCH, 1), -1)), weights((BATCH, WIDTH), (BATCH, WIDTH))
+    nothing = Ragged.from_padded(torch.full((BATCH, 1), -1, device=device))
+    views = weights(device, (BATCH, WIDTH), (BATCH, WIDTH))
 
     def work():
         return torch.autograd.grad(contrast(*views, positives, nothing, 0.5).sum(), views)
 
-    measure("contrast: forward and backward", work, rounds=20)
+    measure("Contrast, forward and backward", work, rounds=20)
+
+
+@forms()
+def test_ten_thousand_graphs(form, measure, device):
+    if device.type != "cuda":
+        pytest.skip("takes minutes on a CPU")
+    graphs, estimator = demo_graphs(10_000), GChgnn(device="cuda")
+    measure("10,000 graphs, trained and evaluated in 10 folds", lambda: evaluate(graphs, estimator=estimator), 1)

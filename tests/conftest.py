@@ -42,7 +42,11 @@ def emulator():
     """The extension, built with the CUDA sources compiled for the host."""
     extra = shlex.split(os.environ.get("CMAKE_ARGS", ""))
     folder = ROOT / "build" / ("emulator-custom" if extra else "emulator")
-    options = ["-DGCHGNN_EMULATE=ON", f"-DPython_EXECUTABLE={sys.executable}", f"-Dpybind11_DIR={pybind11.get_cmake_dir()}"]
+    options = [
+        "-DGCHGNN_EMULATE=ON",
+        f"-DPython_EXECUTABLE={sys.executable}",
+        f"-Dpybind11_DIR={pybind11.get_cmake_dir()}",
+    ]
     tools = os.environ | {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
     subprocess.run(["cmake", "-G", "Ninja", "-S", ROOT, "-B", folder, *options, *extra], env=tools, check=True)
     subprocess.run(["cmake", "--build", folder], env=tools, check=True)

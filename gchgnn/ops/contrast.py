@@ -46,7 +46,10 @@ def _tiles(tau: float, anchors: Tensor, candidates: Tensor, *lists: Tensor) -> I
     positives, excluded, count = Ragged(*lists[:2]), Ragged(*lists[2:]), len(candidates)
     for rows in torch.arange(len(anchors), device=anchors.device).split(-(-TILE_CELLS // max(count, 1))):
         logits = anchors[rows] @ candidates.T / tau
-        above, left_out = positives.take(rows).dense(count, logits.dtype), excluded.take(rows).dense(count, logits.dtype) > 0
+        above, left_out = (
+            positives.take(rows).dense(count, logits.dtype),
+            excluded.take(rows).dense(count, logits.dtype) > 0,
+        )
         yield rows, logits + above.log(), logits.masked_fill(left_out, -torch.inf), above.any(1) & ~left_out.all(1)
 
 

@@ -7,7 +7,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 GPU = torch.device("cuda")
 # As on a real GPU, these may take CPU tensors beside a GPU tensor in first place.
 _INDEXING = {"__getitem__", "__setitem__", "index_put_"}
-_ANY_DEVICE = {"copy_", "__set__", "_has_compatible_shallow_copy_type", "grad", "__deepcopy__"}
+_ANY_DEVICE = {"copy_", "__set__", "_has_compatible_shallow_copy_type", "grad"}
 
 
 def _storage(tensor):

@@ -8,6 +8,8 @@ import torch
 
 from gchgnn import GChgnn, GChgnnClassifier, InputError, demo_graphs, evaluate, load, runtime
 from gchgnn.ops import native
+from gchgnn.ops.attention import attend_within
+from gchgnn.ops.ragged import Ragged
 from gchgnn.predictors import ridge
 from gchgnn.training import default
 from tests.cuda.pretend import GPU, PretendedGpu
@@ -108,9 +110,6 @@ def test_kernels_run_on_the_current_stream(gpu):
 
 @pytest.mark.gpu
 def test_attention_reaches_links_past_two_to_the_31(gpu):
-    from gchgnn.ops.attention import attend_within
-    from gchgnn.ops.ragged import Ragged
-
     if torch.cuda.mem_get_info()[0] < 20 * 2**30:
         pytest.skip("needs 20 GB of free GPU memory")
     ptr = torch.arange(0, 2**31 + 2048, 1024, device=gpu)

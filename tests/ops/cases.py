@@ -5,14 +5,21 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 from itertools import accumulate
 
 import networkx as nx
+import pytest
 import torch
 
+from gchgnn.ops import native
 from gchgnn.ops.adam import adam_rows
 from gchgnn.ops.attention import attend_across, attend_within
 from gchgnn.ops.contrast import contrast
 from gchgnn.ops.metapaths import Links, similarity, top_neighbours
 from gchgnn.ops.ragged import Ragged
 from gchgnn.ops.supernodes import Adjacency, Rule, collect_supernodes, item_keys
+
+
+def require_kernel(name, device):
+    if name == "contrast" and native.cuda_stream(torch.empty(0, device=device)):
+        pytest.skip("on a GPU the loss is torch code, with no native boundary")
 
 
 def mapped(value, change, path=""):

@@ -4,7 +4,7 @@ import pytest
 import torch
 
 from gchgnn.ops.supernodes import Rule
-from tests.ops.cases import TYPICAL, keying, random_graphs, tensors
+from tests.ops.cases import TYPICAL, keying, random_graphs, require_kernel, tensors
 
 ARRAYS = [(name, path) for name, case in TYPICAL.items() for path in tensors(case.arguments)]
 POINTERS = [(name, path) for name, path in ARRAYS if path.endswith("ptr")]
@@ -35,6 +35,7 @@ def call(case):
 # The base graphs' matrix reaches the kernel only as a transposed copy, so any integers will do for it.
 @pytest.mark.parametrize(("name", "path"), [pair for pair in ARRAYS if not pair[1].startswith("base.matrix")])
 def test_a_dtype_of_another_width_is_refused(name, path, device):
+    require_kernel(name, device)
     with pytest.raises(ValueError, match="wrong dtype"):
         call(TYPICAL[name].to(device).at(path, lambda x: x.to(OTHER_WIDTH[x.dtype])))
 
@@ -51,6 +52,7 @@ def test_a_dtype_of_another_width_is_refused(name, path, device):
 )
 @pytest.mark.parametrize("name", TYPICAL)
 def test_every_array_is_refused_in_a_wrong_kind_or_shape(name, change, device):
+    require_kernel(name, device)
     for path in tensors(TYPICAL[name].arguments):
         case = TYPICAL[name].to(device).at(path, change)
         with pytest.raises((ValueError, TypeError, IndexError, RuntimeError)):  # torch may object first

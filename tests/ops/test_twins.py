@@ -6,7 +6,7 @@ from torch.testing import assert_close
 
 from gchgnn.ops import native
 from gchgnn.ops.metapaths import similarity, top_neighbours
-from tests.ops.cases import EDGE_CASES, TYPICAL, comparing, contrasting
+from tests.ops.cases import EDGE_CASES, TYPICAL, comparing, contrasting, require_kernel
 
 DIFFERENTIABLE = [name for name, case in TYPICAL.items() if case.differentiable]
 
@@ -47,6 +47,7 @@ def test_contrast_survives_logits_that_overflow_exp(device):
 
 @pytest.mark.parametrize("name", TYPICAL)
 def test_twins_launch_no_kernel_and_the_default_does(name, device, monkeypatch):
+    require_kernel(name, device)
     launched, launch = [], native.launch
     monkeypatch.setattr(native, "launch", lambda *args, **inputs: (launched.append(args), launch(*args, **inputs)))
     with native.use_twins():
@@ -71,6 +72,7 @@ def offset(x):
 @pytest.mark.parametrize("layout", [strided, negated, offset])
 @pytest.mark.parametrize("name", TYPICAL)
 def test_the_layout_of_inputs_changes_nothing(name, layout, device):
+    require_kernel(name, device)
     in_place = ("weights", "mean", "square")
     case = TYPICAL[name].to(device).changed(lambda path, x: x if path in in_place else layout(x))
     assert_close(case.run(), TYPICAL[name].to(device).run(), rtol=0, atol=0)
