@@ -6,11 +6,13 @@ from gchgnn.graphs.convert import as_collection, concatenate
 from gchgnn.graphs.demo import demo_graphs
 from gchgnn.graphs.labels import encode_classes, is_labelled
 from gchgnn.graphs.notes import Notes
+from gchgnn.graphs.reading import Reading
 
 __all__ = [
     "Coded",
     "GraphCollection",
     "Notes",
+    "Reading",
     "as_collection",
     "canonical_text",
     "concatenate",

@@ -1,7 +1,7 @@
 """The container that every later stage reads."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.labels import as_labels, encode_classes
 from gchgnn.graphs.notes import Notes
 from gchgnn.graphs.ragged import gather, pointers
+from gchgnn.graphs.reading import Reading
 
 Values = Sequence[Any] | np.ndarray
 
@@ -29,6 +30,12 @@ class GraphCollection:
     ids: np.ndarray  # [graphs]
     name: str = ""
     notes: Notes = field(default_factory=Notes)
+    node_ids: np.ndarray | None = None  # [nodes], as the user wrote them; None for each graph's 0, 1, 2, ...
+    node_attributes: np.ndarray | None = None  # float32 [nodes, attributes], NaN where one is missing
+    molecules: np.ndarray | None = None  # [graphs] of RDKit's binary form, with the atoms in the nodes' order
+    errors: np.ndarray | None = None  # [graphs] of texts: why a record became a graph of no nodes, or ""
+    columns: dict[str, np.ndarray] = field(default_factory=dict)  # [graphs] of texts each: a table's other columns
+    reading: Reading = field(default_factory=Reading)  # with the columns that were found filled in
 
     @classmethod
     def from_edges(
@@ -66,16 +73,21 @@ class GraphCollection:
     def shape(self) -> tuple[int]:
         return (len(self),)
 
+    @property
+    def parsed(self) -> np.ndarray:
+        """A mask of the records that became graphs."""
+        return np.ones(len(self), bool) if self.errors is None else self.errors == ""
+
     def summary(self) -> dict[str, int]:
         """The numbers of graphs, nodes, undirected edges, labelled graphs, classes and skipped records."""
-        classes, codes = encode_classes(self.labels)
+        classes, codes = encode_classes(self.labels[self.parsed])
         return {
-            "graphs": len(self),
+            "graphs": len(codes),
             "nodes": int(self.node_ptr[-1]),
             "edges": len(self.neighbours) // 2,
             "labelled": int((codes >= 0).sum()),
             "classes": len(classes),
-            "skipped": 0,
+            "skipped": len(self) - len(codes),
         }
 
     def __len__(self) -> int:
@@ -101,13 +113,25 @@ class GraphCollection:
             as_labels(self.labels[chosen]),
             self.ids[chosen],
             self.name,
-            Notes(ignored=self.notes.ignored),  # the counts are true of the whole input only
+            replace(
+                self.notes, repeated_edges=0, self_loops=0, one_way_edges=0, mixed_label_edges=0
+            ),  # the counts are true of the whole input only
+            _picked(self.node_ids, nodes),
+            _picked(self.node_attributes, nodes),
+            _picked(self.molecules, chosen),
+            _picked(self.errors, chosen),
+            {name: column[chosen] for name, column in self.columns.items()},
+            self.reading,
         )
 
     def __repr__(self) -> str:
         name = f"{self.name!r}, " if self.name else ""
         counts = f"{len(self)} graphs, {self.node_ptr[-1]} nodes, {len(self.neighbours) // 2} edges"
         return f"GraphCollection({name}{counts})"
+
+
+def _picked(array: np.ndarray | None, index: np.ndarray) -> np.ndarray | None:
+    return None if array is None else array[index]
 
 
 def _positions(index: Any, count: int) -> np.ndarray:
