@@ -64,13 +64,28 @@ def checked_labels(labels: Any, count: int) -> np.ndarray:
     return as_labels(labels).copy()
 
 
-def checked_ids(ids: Any, count: int) -> np.ndarray:
-    _check_length(ids, count, "ids")
+def checked_ids(ids: Any, count: int, what: str = "ids") -> np.ndarray:
+    _check_length(ids, count, what)
     if isinstance(ids, np.ndarray) and ids.ndim == 1:
         return ids.copy()
     # One dtype for unlike ids would change some of them.
     alike = set(map(type, ids)) in ({int}, {str})
     return np.array(ids) if alike else np.fromiter(ids, object, count)
+
+
+def checked_attributes(values: Any, count: int) -> np.ndarray | None:
+    """float32 [count, attributes] with NaN for all that is not finite, or None if there is no column."""
+    _check_length(values, count, "node_attributes")
+    try:
+        with np.errstate(over="ignore"):
+            array = np.array(values, np.float32)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError("node_attributes must hold numbers, equally many for each node.") from None
+    if array.ndim > 2:
+        raise InputError(f"node_attributes must have the shape [nodes, attributes], not {list(array.shape)}.")
+    array[np.isinf(array)] = np.nan
+    array = array[:, None] if array.ndim == 1 else array
+    return array if array.shape[1] else None
 
 
 def _checked_codes(coded: Coded, count: int, what: str) -> np.ndarray:

@@ -48,6 +48,8 @@ class GraphCollection:
         labels: Values | Coded | None = None,
         ids: Values | None = None,
         name: str = "",
+        node_ids: Values | None = None,
+        node_attributes: Values | None = None,
     ) -> Self:
         """Graphs of `sizes` [N] nodes, with `edges` [E, 2] between nodes numbered from 0 through all graphs.
 
@@ -64,10 +66,24 @@ class GraphCollection:
             edge_labels = checks.checked_coded(edge_labels, len(edges), "edge_labels")
         labels = np.full(count, None) if labels is None else checks.checked_labels(labels, count)
         ids = np.arange(count) if ids is None else checks.checked_ids(ids, count)
+        node_ids = None if node_ids is None else checks.checked_ids(node_ids, nodes, "node_ids")
+        node_attributes = None if node_attributes is None else checks.checked_attributes(node_attributes, nodes)
         pairs, edge_labels, notes = simplify(edges, edge_labels)
         edge_ptr, neighbours, edge_labels = half_edges(pairs, edge_labels, node_ptr)
         node_labels = node_labels or Coded.blank(nodes)
-        return cls(node_ptr, edge_ptr, neighbours, node_labels, edge_labels, labels, ids, name, notes)
+        return cls(
+            node_ptr,
+            edge_ptr,
+            neighbours,
+            node_labels,
+            edge_labels,
+            labels,
+            ids,
+            name,
+            notes,
+            node_ids,
+            node_attributes,
+        )
 
     @property
     def shape(self) -> tuple[int]:
@@ -77,6 +93,11 @@ class GraphCollection:
     def parsed(self) -> np.ndarray:
         """A mask of the records that became graphs."""
         return np.ones(len(self), bool) if self.errors is None else self.errors == ""
+
+    def ids_of_nodes(self, position: int) -> np.ndarray:
+        """The user's ids of one graph's nodes, or 0, 1, 2, ... where there are none."""
+        start, end = self.node_ptr[_positions(position, len(self))[0] :][:2]
+        return np.arange(end - start) if self.node_ids is None else self.node_ids[start:end]
 
     def summary(self) -> dict[str, int]:
         """The numbers of graphs, nodes, undirected edges, labelled graphs, classes and skipped records."""

@@ -1,5 +1,8 @@
 """Files in a folder or a zip, seen alike."""
 
+import bz2
+import gzip
+import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -12,6 +15,11 @@ from gchgnn.errors import InputError
 
 # RuntimeError is zipfile's word for a password or an unknown compression.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
+_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
+    ".gz": gzip.decompress,
+    ".bz2": bz2.decompress,
+    ".xz": lzma.decompress,
+}
 _FOLDER_LEVELS = 4  # enough for root/NAME/raw/, without walking a whole disk when given the wrong folder
 
 
@@ -26,13 +34,34 @@ class File:
     def on_disk(cls, path: Path) -> "File":
         return cls(PurePosixPath(path.as_posix()), path.read_bytes)
 
+    @property
+    def plain_name(self) -> str:
+        """The name without a suffix of compression."""
+        return self.path.stem if self.path.suffix.lower() in _DECOMPRESS else self.path.name
+
+    @property
+    def suffix(self) -> str:
+        """ ".csv" for "Mine.CSV.gz"."""
+        return PurePosixPath(self.plain_name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        """ "Mine" for "Mine.CSV.gz"."""
+        return PurePosixPath(self.plain_name).stem
+
     def read(self) -> bytes:
+        """The content, decompressed if the name says so."""
         try:
-            return self.load()
+            data = self.load()
         except OSError as error:
             raise self.error(f"cannot be read: {error.strerror or error}.") from None
         except ZIP_ERRORS as error:
             raise self.error(f"the zip is damaged or cannot be unpacked ({error}).") from None
+        packing = self.path.suffix.lower()
+        try:
+            return _DECOMPRESS[packing](data) if packing in _DECOMPRESS else data
+        except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError) as error:
+            raise self.error(f"not a {packing} file, or one that is damaged or cut short ({error}).") from None
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.path}, line {line}: {cause}" if line else f"{self.path}: {cause}")

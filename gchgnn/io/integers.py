@@ -22,13 +22,13 @@ def read_integers(file: File, columns: int) -> np.ndarray:
         return _read_plain(file, columns)
     except pa.ArrowInvalid:
         pass  # another layout or a fault: the slower parser tells which, and where
-    blocks = [_parse(file, lines, numbers, columns) for lines, numbers in _rows(file)]
+    blocks = [_parse(file, lines, numbers, columns) for lines, numbers in data_rows(file)]
     return np.concatenate([np.empty((0, columns), np.int32), *blocks])
 
 
 def row_error(file: File, row: int | np.integer, cause: str) -> InputError:
     """An error that names the line from which `read_integers` took a row."""
-    for _, numbers in _rows(file):
+    for _, numbers in data_rows(file):
         if row < len(numbers):
             return file.error(cause, numbers[row])
         row -= len(numbers)
@@ -48,7 +48,7 @@ def _read_plain(file: File, columns: int) -> np.ndarray:
     return values.T
 
 
-def _rows(file: File) -> Iterator[tuple[pa.Array, np.ndarray]]:
+def data_rows(file: File) -> Iterator[tuple[pa.Array, np.ndarray]]:
     """Blocks of the lines that hold data, with spaces between their values, and their line numbers."""
     before = 0
     for lines in line_blocks(file, blanked=',;"'):
@@ -64,7 +64,9 @@ def _rows(file: File) -> Iterator[tuple[pa.Array, np.ndarray]]:
 def _is_title(line: str) -> bool:
     # "x 2" may be a damaged row, so a line with a number among a few words is not passed over.
     words = line.split()
-    return line[0] == "#" or not (NUMBER.match(line) or (len(words) <= 2 and NUMBER.fullmatch(words[-1])))
+    return line[0] == "#" or not (
+        words[0].lower() == "nan" or NUMBER.match(line) or (len(words) <= 2 and NUMBER.fullmatch(words[-1]))
+    )
 
 
 def _parse(file: File, lines: pa.Array, numbers: np.ndarray, columns: int) -> np.ndarray:

@@ -7,22 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from gchgnn.errors import DataWarning
-from gchgnn.graphs import GraphCollection
+from gchgnn.graphs import GraphCollection, Reading
 from gchgnn.graphs.checks import MAX_GRAPHS
 from gchgnn.io.files import File
+from gchgnn.io.floats import read_floats
 from gchgnn.io.integers import read_integers, row_error
 from gchgnn.io.label_lines import read_graph_labels, read_item_labels
 from gchgnn.io.tu_files import open_tu
 
 
-def read_tu(path: Path) -> GraphCollection:
+def read_tu(path: Path, reading: Reading) -> GraphCollection:
     """The data set in a folder or a zip, or the one to which a file such as NAME_A.txt belongs."""
     with open_tu(path) as found:
         parts = found.parts
         graph_of = _read_indicator(parts["graph_indicator"])  # [nodes], from 0
         edges = _read_edges(parts["a"], graph_of)
         count = int(graph_of.max(initial=-1)) + 1
-        labels = node_labels = edge_labels = None
+        labels = node_labels = edge_labels = attributes = None
         if file := parts.get("graph_labels"):
             labels = read_graph_labels(file, count)
             count = len(labels)
@@ -34,9 +35,15 @@ def read_tu(path: Path) -> GraphCollection:
             node_labels = read_item_labels(file, len(graph_of), f"nodes in {parts['graph_indicator'].path.name}")
         if file := parts.get("edge_labels"):
             edge_labels = read_item_labels(file, len(edges), f"rows in {parts['a'].path.name}")
+        unread = {part: file for part, file in parts.items() if part.endswith("attributes")}
+        if reading.attributes and (file := unread.pop("node_attributes", None)):
+            attributes = read_floats(file)
+            if len(attributes) != len(graph_of):
+                raise file.error(f"{len(attributes)} rows of attributes for {len(graph_of)} nodes.")
 
+    order = np.argsort(graph_of, kind="stable")
     if (np.diff(graph_of) < 0).any():
-        order = np.argsort(graph_of, kind="stable")
+        attributes = None if attributes is None else attributes[order]
         edges = np.argsort(order).astype(np.int32)[edges]
         node_labels = node_labels and node_labels.take(order)
     graphs = GraphCollection.from_edges(
@@ -47,9 +54,11 @@ def read_tu(path: Path) -> GraphCollection:
         labels=labels,
         ids=np.arange(1, count + 1),
         name=found.name,
+        node_ids=order + 1,
+        node_attributes=attributes,
     )
-    ignored = sorted(file.path.name for part, file in parts.items() if part.endswith("attributes"))
-    return replace(graphs, notes=replace(graphs.notes, ignored=tuple(ignored)))
+    ignored = sorted(file.path.name for file in unread.values())
+    return replace(graphs, notes=replace(graphs.notes, ignored=tuple(ignored)), reading=replace(reading, format="tu"))
 
 
 def _read_indicator(file: File) -> np.ndarray:

@@ -55,7 +55,7 @@ def write_zip(path, *patterns):
 def test_a_folder_or_its_edge_file_is_read(folder):
     path = folder(node_attributes="anything")
     for source in path, str(path / "S_A.txt"):
-        graphs = read_graphs(source)
+        graphs = read_graphs(source, attributes=False)
         assert contents(graphs) == EXPECTED
         assert (graphs.name, graphs.ids.tolist()) == ("S", [1, 2, 3])
         assert graphs.notes.ignored == ("S_node_attributes.txt",)
