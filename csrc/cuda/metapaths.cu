@@ -43,12 +43,13 @@ __device__ __forceinline__ void select(const Metapaths& a, int64_t list, int64_t
 // A warp takes a supernode, and its lanes that supernode's postings within the tile.
 __device__ void count_shared(const Metapaths& a, int64_t row, int64_t start, int* counts) {
   for (int64_t link = a.ptr[row] + warp(); link < a.ptr[row + 1]; link += kWarps) {
-    const int64_t s = a.columns[link], end = a.posting_ptr[s + 1];
-    const int64_t begin = start ? first_at_least(a.postings, a.posting_ptr[s], end, start) : a.posting_ptr[s];
+    int64_t begin = a.posting_ptr[a.columns[link]], end = a.posting_ptr[a.columns[link] + 1];
+    if (start) begin = first_at_least(a.postings, begin, end, start);
+    if (start + kTile < a.graphs) end = first_at_least(a.postings, begin, end, start + kTile);
+#pragma unroll 4
     for (int64_t p = begin + lane(); p < end; p += kWarp) {
       const uint64_t place = a.postings[p] - start;
-      if (place >= kTile) break;
-      atomicAdd(counts + place, 1);
+      if (place < kTile) atomicAdd(counts + place, 1);  // false only if two types claim one supernode
     }
   }
 }

@@ -99,8 +99,8 @@ def _metapaths(top: int, normalise: bool, skip_self: bool, width: int, *arrays: 
     base = Ragged(base_ptr, base_columns)
     Ragged(ptr, columns).check("columns", width)
     base.check("base_columns", width)
-    if len(base) != sizes.numel():
-        raise ValueError("base_ptr must have a row for each type and graph")
+    if len(base) != sizes.numel() or base_columns.is_floating_point():
+        raise ValueError("the base must have a row of integers for each type and graph")
     positions = base.transposed(width)
     best, values = _empty(top, normalise, skip_self, width, *arrays)
     native.launch(

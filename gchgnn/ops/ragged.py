@@ -19,16 +19,25 @@ def ranges(starts: Tensor, lengths: Tensor) -> Tensor:
     return shifts + torch.arange(total, device=starts.device)
 
 
+def _broken(ptr: Tensor, total: int) -> Tensor | bool:
+    return ptr.ndim != 1 or not len(ptr) or (ptr[0] != 0) | (ptr[-1] != total) | (ptr[1:] < ptr[:-1]).any()
+
+
+def _outside(indices: Tensor, count: int) -> Tensor | bool:
+    if not indices.numel():
+        return False
+    low, high = indices.aminmax()
+    return (low < 0) | (high >= count)
+
+
 def check_pointers(name: str, ptr: Tensor, total: int) -> None:
-    if ptr.ndim != 1 or not len(ptr) or (ptr[0] != 0) | (ptr[-1] != total) | (ptr[1:] < ptr[:-1]).any():
+    if _broken(ptr, total):
         raise ValueError(f"{name} must rise from 0 to {total}")
 
 
 def check_indices(name: str, indices: Tensor, count: int) -> None:
-    if indices.numel():
-        low, high = torch.stack(indices.aminmax()).tolist()
-        if low < 0 or high >= count:
-            raise ValueError(f"{name} must lie in [0, {count})")
+    if _outside(indices, count):
+        raise ValueError(f"{name} must lie in [0, {count})")
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +86,9 @@ class Ragged:
 
     def transposed(self, columns: int) -> "Ragged":
         """For each column, the ascending positions in `values` at which it stands."""
-        counts = torch.bincount(self.values, minlength=columns)
-        return Ragged(pointers(counts), self.values.argsort(stable=True))
+        values, positions = self.values.sort(stable=True)
+        every = torch.arange(columns + 1, dtype=values.dtype, device=values.device)
+        return Ragged(torch.searchsorted(values, every), positions)  # bincount would make a GPU wait
 
     def dense(self, columns: int, dtype: torch.dtype) -> Tensor:
         """How often each row holds each column."""
@@ -86,5 +96,6 @@ class Ragged:
         return matrix.index_put_((self.rows, self.values.long()), matrix.new_ones(()), accumulate=True)
 
     def check(self, name: str, columns: int) -> None:
-        check_pointers(f"the pointers of {name}", self.ptr, len(self.values))
-        check_indices(name, self.values, columns)
+        if _broken(self.ptr, len(self.values)) | _outside(self.values, columns):  # one wait for a GPU, not two
+            check_pointers(f"the pointers of {name}", self.ptr, len(self.values))
+            check_indices(name, self.values, columns)

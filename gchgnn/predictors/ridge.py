@@ -61,7 +61,7 @@ def fit_ridge(graphs: Features, targets: Tensor, order: Tensor, share: float) ->
         nearby = (p for p in (best, best - 1, best + 1) if 0 <= p < allowed)
         place = min(nearby, key=lambda p: solve(PENALTIES[p])[1].square().sum().item())
     weights, residuals = solve(PENALTIES[best])
-    return Ridge(kernel, weights, offset, PENALTIES[best]), HeldOut(held, targets[held] - residuals)
+    return Ridge(kernel, weights.contiguous(), offset, PENALTIES[best]), HeldOut(held, targets[held] - residuals)
 
 
 def _factor(gram: Tensor, penalty: float) -> Tensor:
