@@ -1,6 +1,7 @@
 """What a user may set, and the recipe that a fit resolves it to."""
 
 import os
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
@@ -20,6 +21,8 @@ class Settings:
     preset: str = "default"
     dim: int | None = None
     epochs: int | None = None
+    types: Sequence[str | Callable[..., Any]] | None = None
+    smarts: Sequence[str] | None = None
     random_state: int | np.random.RandomState | None = 0
     device: str = "auto"
     threads: int | None = None
@@ -28,6 +31,8 @@ class Settings:
     def _check(self) -> None:
         if self.preset not in ("default", "paper"):
             raise InputError(f"preset must be 'default' or 'paper', not {self.preset!r}.")
+        if self.preset == "paper" and (self.types is not None or self.smarts):
+            raise InputError("The paper preset has its own types. Choose types and SMARTS under the default preset.")
         check_integer("dim", self.dim, 1, MAX_DIM)
         check_integer("epochs", self.epochs, 0, 1_000_000)
         check_integer("threads", self.threads, 1, max(256, os.cpu_count() or 1))

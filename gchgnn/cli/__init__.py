@@ -7,7 +7,7 @@ from typing import Any
 
 import typer
 
-from gchgnn.cli.apply import embed, predict
+from gchgnn.cli.apply import embed, explain, predict, similar
 from gchgnn.cli.info import info
 from gchgnn.cli.train import train
 from gchgnn.errors import InputError
@@ -19,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (train, predict, embed, info):
+for command in (train, predict, explain, similar, embed, info):
     app.command()(command)
 
 

@@ -1,44 +1,101 @@
 """The commands that apply a saved model to graphs."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
-from gchgnn.cli.options import Data, Device, ModelFolder, Threads
+from gchgnn.cli.options import Data, Device, Json, ModelFolder, Threads
+from gchgnn.cli.reading import Options, reads_data
 from gchgnn.errors import InputError
 
+Table = Annotated[Path | None, Option(help="A .csv or .parquet file. By default, CSV is printed.", metavar="FILE")]
+Top = Annotated[int, Option(help="How many rows for each graph.", metavar="K")]
 
+
+def _opened(model: Path, device: str, threads: int | None, predicts: bool) -> Any:
+    from gchgnn import load
+
+    estimator = load(model, device=device).set_params(threads=threads)
+    if predicts and not hasattr(estimator, "predict"):
+        raise InputError(f"{model}: was trained without labels, so it can embed graphs but not classify them.")
+    return estimator
+
+
+def _tabulate(out: Path | None, as_json: bool, make: Callable[[], Any]) -> None:
+    from gchgnn.io import tables
+
+    tables.check_output(out)
+    columns = make()
+    if as_json:
+        print(tables.as_json(columns))
+    if out is not None or not as_json:
+        tables.write_table(columns, out)
+
+
+@reads_data
 def predict(
+    reading: Options,
     model: ModelFolder,
     data: Data,
-    out: Annotated[Path | None, Option(help="A .csv or .parquet file. By default, CSV is printed.")] = None,
+    out: Table = None,
     device: Device = "auto",
     threads: Threads = None,
+    as_json: Json = False,
 ) -> None:
     """Predict each graph's class, with probabilities."""
-    from gchgnn import GChgnnClassifier, load, read_graphs
-    from gchgnn.io.tables import check_output, write_table
-
-    check_output(out)
-    estimator = load(model, device=device).set_params(threads=threads)
-    if not isinstance(estimator, GChgnnClassifier):
-        raise InputError(f"{model}: was trained without labels, so it can embed graphs but not classify them.")
-    write_table(estimator.predict_table(read_graphs(data)), out)
+    estimator = _opened(model, device, threads, predicts=True)
+    _tabulate(out, as_json, lambda: estimator.predict_table(estimator.read_graphs(data, **reading)))
 
 
-def embed(
+@reads_data
+def explain(
+    reading: Options,
     model: ModelFolder,
     data: Data,
-    out: Annotated[Path | None, Option(help="A .npy, .csv or .parquet file. By default, CSV is printed.")] = None,
+    top: Top = 5,
+    out: Table = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """List the subgraphs behind each prediction."""
+    estimator = _opened(model, device, threads, predicts=True)
+    _tabulate(out, as_json, lambda: estimator.explain(estimator.read_graphs(data, **reading), top))
+
+
+@reads_data
+def similar(
+    reading: Options,
+    model: ModelFolder,
+    data: Data,
+    top: Top = 5,
+    out: Table = None,
+    device: Device = "auto",
+    threads: Threads = None,
+    as_json: Json = False,
+) -> None:
+    """List the training graphs most similar to each graph."""
+    estimator = _opened(model, device, threads, predicts=False)
+    _tabulate(out, as_json, lambda: estimator.similar(estimator.read_graphs(data, **reading), top))
+
+
+@reads_data
+def embed(
+    reading: Options,
+    model: ModelFolder,
+    data: Data,
+    out: Annotated[
+        Path | None, Option(help="A .npy, .csv or .parquet file. By default, CSV is printed.", metavar="FILE")
+    ] = None,
     device: Device = "auto",
     threads: Threads = None,
 ) -> None:
     """Write a vector for each graph."""
-    from gchgnn import load, read_graphs
     from gchgnn.io.tables import TABLE_SUFFIXES, check_output, write_vectors
 
     check_output(out, (".npy", *TABLE_SUFFIXES))
-    estimator = load(model, device=device).set_params(threads=threads)
-    graphs = read_graphs(data)
-    write_vectors(graphs.ids, estimator.transform(graphs), out)
+    estimator = _opened(model, device, threads, predicts=False)
+    graphs = estimator.read_graphs(data, **reading)
+    write_vectors(graphs.ids, estimator.transform(graphs), graphs.error_texts(), out)

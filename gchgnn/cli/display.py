@@ -18,6 +18,7 @@ _STAGES = {
     "train": "Training",
     "evaluate": "Evaluating",
     "classifier": "Fitting the classifier",
+    "report": "Writing the report",
 }
 _METRICS = {"accuracy": "Accuracy %", "roc_auc": "ROC-AUC %", "macro_f1": "Macro-F1 %"}
 _PREDICTORS = {
@@ -59,15 +60,19 @@ def progress_bar() -> Iterator[Monitor]:
 def data_line(name: str, data: Mapping[str, int]) -> str:
     counts = ", ".join(f"{data[key]:,} {key}" for key in ("graphs", "nodes", "edges"))
     labels = f"{data['labelled']:,} labelled, {data['classes']:,} classes" if data["labelled"] else "no labels"
-    return f"{name}: {counts}; {labels}"
+    return f"{name}: {counts}; {labels}" + (f"; {data['skipped']:,} records skipped" if data["skipped"] else "")
 
 
 def scores_table(scores: Mapping[str, Any]) -> Table:
     table = Table("", "", box=SIMPLE_HEAD, pad_edge=False)
     for title in _METRICS.values():
         table.add_column(title, justify="right", no_wrap=True)
+    spread = any(value["std"] for metrics in scores.values() for value in metrics.values())
     for name, metrics in scores.items():
         values = (metrics[metric] for metric in _METRICS)
-        cells = ("-" if v["mean"] is None else f"{100 * v['mean']:.1f} ± {100 * v['std']:4.1f}" for v in values)
+        cells = (
+            "-" if v["mean"] is None else f"{100 * v['mean']:.1f}" + f" ± {100 * v['std']:4.1f}" * spread
+            for v in values
+        )
         table.add_row(name, _PREDICTORS[name], *cells)
     return table

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-DATA_HELP = "A TU data set: a folder, a zip, or the name of a public one to download, such as MUTAG."
+DATA_HELP = "Molecules, a table of edges, graph files, a TU set, or the name of a public one such as MUTAG."
 
 Data = Annotated[str, Argument(help=DATA_HELP, metavar="DATA", show_default=False)]
 ModelFolder = Annotated[Path, Argument(help="A folder that `train --out` wrote.", metavar="MODEL", show_default=False)]

@@ -1,12 +1,18 @@
 """Which graphs each round of an evaluation tests."""
 
 import warnings
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from gchgnn.errors import DataWarning, InputError
+from gchgnn.graphs import GraphCollection, canonical_text
+from gchgnn.io.columns import find_column
+
+_ROLES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+_ROLES |= dict.fromkeys(("valid", "validation", "val", "dev", ""), "valid")
 
 
 def deal(codes: np.ndarray, count: int, seed: int) -> np.ndarray:
@@ -17,8 +23,39 @@ def deal(codes: np.ndarray, count: int, seed: int) -> np.ndarray:
     return folds
 
 
-def held_out_parts(folds: Any, classes: np.ndarray, codes: np.ndarray, seed: int) -> list[np.ndarray]:
-    """A mask for each round, from a number of folds or from each graph's fold."""
+@dataclass(frozen=True, eq=False)
+class Part:
+    """The masks of one round. A graph in neither takes no part in it."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+def column_of(graphs: GraphCollection, column: Any, what: str) -> np.ndarray:
+    """Texts for the records that are graphs, from the name of one of the input's columns or from a value for each."""
+    if isinstance(column, str):
+        if (name := find_column(graphs.columns, column)) is None:
+            others = ", ".join(map(repr, graphs.columns)) or "none"
+            raise InputError(f"{graphs.name}: there is no {what} column {column!r}. Its other columns: {others}.")
+        column = graphs.columns[name]
+    texts = np.array([value.strip() if isinstance(value, str) else canonical_text(value) for value in column], object)
+    if len(texts) != len(graphs):
+        raise InputError(f"There are {len(graphs):,} graphs but {len(texts):,} {what} values.")
+    return texts[graphs.parsed]
+
+
+def given_split(names: np.ndarray, ids: np.ndarray, labelled: np.ndarray) -> Part:
+    roles = np.array([_ROLES.get(name.lower()) for name in names])
+    if len(unknown := np.flatnonzero(np.equal(roles, None))):  # type: ignore[call-overload]
+        raise InputError(f"The split of {ids[unknown[0]]} is {names[unknown[0]]!r}; it must be train, valid or test.")
+    for role in ("train", "test"):
+        if not (labelled & (roles == role)).any():
+            raise InputError(f"The split has no labelled graph in its {role} part.")
+    return Part(roles == "train", roles == "test")
+
+
+def cross_validation(folds: Any, classes: np.ndarray, codes: np.ndarray, seed: int) -> list[Part]:
+    """The rounds, from a number of folds or from each graph's fold."""
     labelled = codes >= 0
     if isinstance(folds, Integral):
         count = int(folds)
@@ -47,4 +84,4 @@ def held_out_parts(folds: Any, classes: np.ndarray, codes: np.ndarray, seed: int
     used = np.unique(folds[labelled])
     if len(used) < 2:
         raise InputError("The folds put every labelled graph in one fold, which leaves none to train on.")
-    return [folds == fold for fold in used]
+    return [Part(folds != fold, folds == fold) for fold in used]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from torch import Tensor
 
+from gchgnn.evaluation.folds import Part
 from gchgnn.evaluation.metrics import Round, Summary, score, summarise
 from gchgnn.evaluation.svm import svm_scores
 from gchgnn.graphs import GraphCollection
@@ -28,9 +29,9 @@ class Described:
         return Described(features, before)
 
 
-def score_round(graphs: Described, codes: np.ndarray, held: np.ndarray, seed: int) -> dict[str, Round]:
-    """Fit on the labelled graphs outside the mask `held`, and score those inside it."""
-    train, test = np.flatnonzero(~held & (codes >= 0)), np.flatnonzero(held & (codes >= 0))
+def score_round(graphs: Described, codes: np.ndarray, part: Part, seed: int) -> tuple[dict[str, Round], np.ndarray]:
+    """The scores of each predictor, and the model's probabilities for the labelled test graphs."""
+    train, test = np.flatnonzero(part.train & (codes >= 0)), np.flatnonzero(part.test & (codes >= 0))
     known, unknown, classes = graphs.features.take(train), graphs.features.take(test), int(codes.max()) + 1
 
     def by_probability(probabilities: np.ndarray) -> Round:
@@ -40,13 +41,14 @@ def score_round(graphs: Described, codes: np.ndarray, held: np.ndarray, seed: in
         vectors = embeddings.cpu().numpy()
         return score(codes[test], *svm_scores(vectors[train], codes[train], vectors[test], classes, seed))
 
-    scores = {"model": by_probability(fit_classifier(known, codes[train], classes).probabilities(unknown))}
+    probabilities = fit_classifier(known, codes[train], classes).probabilities(unknown)
+    scores = {"model": by_probability(probabilities)}
     if graphs.untrained is not None:
         scores["embedding"] = by_machine(graphs.features.embeddings)
         scores["untrained"] = by_machine(graphs.untrained)
         scores["counts"] = by_probability(fit_classifier(known, codes[train], classes, 0).probabilities(unknown))
         scores["majority"] = by_probability(np.tile(np.bincount(codes[train], minlength=classes), (len(test), 1)))
-    return scores
+    return scores, probabilities
 
 
 def summarise_rounds(rounds: list[dict[str, Round]]) -> Scores:

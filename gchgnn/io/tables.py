@@ -1,6 +1,7 @@
 """Writing results as tables."""
 
 import csv
+import json
 import os
 import sys
 from collections.abc import Iterator
@@ -48,28 +49,48 @@ def write_table(columns: Columns, path: Path | None) -> None:
         if path.suffix.lower() == ".parquet":
             from pyarrow import parquet
 
-            parquet.write_table(pa.table(columns), partial)
+            parquet.write_table(pa.table({name: _arrow(column) for name, column in columns.items()}), partial)
         else:
             with partial.open("w", encoding="utf-8", newline="") as file:
                 _write_csv(columns, file)
 
 
-def write_vectors(ids: np.ndarray, vectors: np.ndarray, path: Path | None) -> None:
-    """A bare matrix as `.npy`, or a table with the columns id, z0, z1, ..."""
+def as_json(columns: Columns) -> str:
+    """One object, whose "rows" are objects too. A missing number is null."""
+    cells = ([None if value != value else value for value in column.tolist()] for column in columns.values())
+    return json.dumps({"rows": [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]}, default=str)
+
+
+def write_vectors(ids: np.ndarray, vectors: np.ndarray, errors: np.ndarray, path: Path | None) -> None:
+    """A bare matrix as `.npy`, or a table with the columns id, z0, z1, ..., error."""
     if path is None or path.suffix.lower() != ".npy":
-        return write_table({"id": ids} | {f"z{index}": column for index, column in enumerate(vectors.T)}, path)
+        columns = {f"z{index}": column for index, column in enumerate(vectors.T)}
+        return write_table({"id": ids} | columns | {"error": errors}, path)
     with replacing(path) as partial, partial.open("wb") as file:
         np.save(file, vectors)
+
+
+def _arrow(column: np.ndarray) -> pa.Array:
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):  # ids of several kinds
+        return pa.array([None if value is None else _text(value) for value in column], pa.string())
+
+
+def _text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list) else str(value)
 
 
 def _write_csv(columns: Columns, file: TextIO) -> None:
     writer = csv.writer(file, lineterminator="\n")
     writer.writerow(map(_inert, columns))
-    cells = (column if column.dtype.kind in "biuf" else map(_inert, column) for column in columns.values())
+    cells = (map(_inert, column) for column in columns.values())
     writer.writerows(zip(*cells, strict=True))
 
 
 def _inert(value: Any) -> Any:
     """A spreadsheet would run a cell that starts like a formula; an apostrophe keeps it text."""
-    risky = isinstance(value, str) and value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
+    if not isinstance(value, str):
+        return _text(value) if isinstance(value, list) else value if value == value else None
+    risky = value.lstrip(" ").startswith(("=", "+", "-", "@", "\t", "\r"))
     return f"'{value}" if risky and len(value) > 1 and not NUMBER.fullmatch(value) else value

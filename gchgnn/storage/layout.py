@@ -7,12 +7,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gchgnn.graphs import Reading
 from gchgnn.model import Model
 from gchgnn.ops.ragged import Ragged
 from gchgnn.predictors.classifier import Classifier
 from gchgnn.predictors.kernel import Kernel
 from gchgnn.predictors.ridge import Ridge
 from gchgnn.settings import Recipe
+from gchgnn.supernodes.context import Context, TypeFunction
 from gchgnn.supernodes.extraction import Supernodes
 from gchgnn.supernodes.vocabulary import Vocabulary
 from gchgnn.training import ENCODERS
@@ -22,15 +24,23 @@ Arrays = dict[str, Tensor]
 
 
 def pack(model: Model) -> tuple[Manifest, Arrays]:
-    encoder = model.encoder
+    encoder, context = model.encoder, model.encoder.context
     types = list(encoder.vocabulary.by_type)
     manifest: Manifest = {
-        "encoder": {"kind": encoder.recipe.preset, "recipe": asdict(encoder.recipe), "types": types},
+        "encoder": {
+            "kind": encoder.recipe.preset,
+            "recipe": asdict(encoder.recipe),
+            "types": types,
+            "smarts": list(context.smarts),
+            "bin_edges": None if context.bin_edges is None else context.bin_edges.tolist(),
+        },
+        "reading": asdict(model.reading),
         "predictor": None,
         "training": {
             "least_coverage": model.least_coverage,
             "losses": model.losses,
             "ids": _listed(model.ids),
+            "labels": _listed(model.labels),
         },
     }
     arrays = _under("weights", encoder.state_dict()) | _under("memory", encoder.memory)
@@ -56,13 +66,18 @@ def pack(model: Model) -> tuple[Manifest, Arrays]:
     return manifest, arrays
 
 
-def unpack(manifest: Manifest, arrays: Arrays, device: torch.device) -> Model:
+def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: dict[str, TypeFunction]) -> Model:
     training = _below("training", arrays)
     arrays = {name: array.to(device) for name, array in arrays.items() if not name.startswith("training/")}
     types = dict(enumerate(manifest["encoder"]["types"]))
     vocabulary = Vocabulary({name: arrays[f"vocabulary/{index}"] for index, name in types.items()})
     recipe = Recipe(**manifest["encoder"]["recipe"])
-    encoder = ENCODERS[manifest["encoder"]["kind"]](recipe, vocabulary, _below("memory", arrays))
+    edges = manifest["encoder"]["bin_edges"]
+    context = Context(edges and np.array(edges, np.float32), tuple(manifest["encoder"]["smarts"]), functions)
+    reading: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value for name, value in manifest["reading"].items()
+    }
+    encoder = ENCODERS[manifest["encoder"]["kind"]](recipe, vocabulary, _below("memory", arrays), context)
     encoder.to(device).eval().load_state_dict(_below("weights", arrays))
     classes = classifier = None
     if predictor := manifest["predictor"]:
@@ -73,7 +88,9 @@ def unpack(manifest: Manifest, arrays: Arrays, device: torch.device) -> Model:
         classifier = Classifier(ridge, predictor["slope"], np.array(predictor["bias"]))
     return Model(
         encoder,
+        Reading(**reading),
         _array(manifest["training"]["ids"]),
+        _array(manifest["training"]["labels"]),
         training["embeddings"].numpy(),
         training["examples"].numpy(),
         manifest["training"]["losses"],

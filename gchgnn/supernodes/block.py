@@ -9,19 +9,44 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gchgnn.errors import InputError
 from gchgnn.graphs import Coded, GraphCollection
 from gchgnn.ops.keys import text_key
 from gchgnn.ops.ragged import Ragged
 from gchgnn.ops.supernodes import Adjacency, Rule, item_keys
+from gchgnn.supernodes.context import Context
 
 _BLOCK_ITEMS = 1 << 22  # nodes and half-edges keyed at a time, which bounds the working memory
 
 
 class Block:
-    def __init__(self, adjacency: Adjacency, node_keys: Tensor) -> None:
-        self.adjacency = adjacency
-        self.node_keys = node_keys
-        self._refined = [node_keys]
+    def __init__(
+        self, source: GraphCollection, span: slice, adjacency: Adjacency, node_keys: Tensor, context: Context
+    ) -> None:
+        self.adjacency, self.node_keys, self.context = adjacency, node_keys, context
+        self._source, self._span, self._refined = source, span, [node_keys]
+
+    @cached_property
+    def graphs(self) -> GraphCollection:
+        return self._source[self._span]
+
+    @cached_property
+    def ranks(self) -> Tensor:
+        """[nodes, attributes]: each value's place among the bin edges, from 0 to 2 * BINS - 2; -1 if missing.
+
+        Edges below and edges up to the value both count, so a value that fills many bins stays apart from
+        its neighbours on either side.
+        """
+        edges, values = self.context.bin_edges, self.graphs.node_attributes
+        assert edges is not None
+        if not len(self.node_keys):
+            values = np.empty((0, len(edges)), np.float32)
+        if values is None or values.shape[1] != len(edges):
+            found = "none" if values is None else values.shape[1]
+            raise InputError(f"The model was trained on {len(edges)} node attributes, and these graphs have {found}.")
+        bounds, x = (torch.tensor(np.ascontiguousarray(a), device=self.node_keys.device) for a in (edges, values.T))
+        ranks = torch.searchsorted(bounds, x) + torch.searchsorted(bounds, x, right=True)
+        return ranks.masked_fill(x.isnan(), -1).T
 
     @cached_property
     def blank(self) -> Tensor:
@@ -44,7 +69,7 @@ class Block:
         return Ragged(ptr, item_keys(graphs, rule, colours))
 
 
-def blocks(graphs: GraphCollection, device: torch.device) -> Iterator[Block]:
+def blocks(graphs: GraphCollection, device: torch.device, context: Context) -> Iterator[Block]:
     """At least one block; together they hold the graphs in order."""
 
     def tensor(array: np.ndarray) -> Tensor:
@@ -55,7 +80,8 @@ def blocks(graphs: GraphCollection, device: torch.device) -> Iterator[Block]:
 
     node_keys, edge_keys = keys(graphs.node_labels), keys(graphs.edge_labels)
     edges_labelled = any(graphs.edge_labels.names)
-    work = (graphs.node_ptr + graphs.edge_ptr[graphs.node_ptr])[:-1] // _BLOCK_ITEMS
+    copies = 1 if context.bin_edges is None else len(context.bin_edges)
+    work = copies * (graphs.node_ptr + graphs.edge_ptr[graphs.node_ptr])[:-1] // _BLOCK_ITEMS
     for first, last in pairwise([0, *np.flatnonzero(np.diff(work)) + 1, len(graphs)]):
         node_ptr = graphs.node_ptr[first : last + 1]
         edge_ptr = graphs.edge_ptr[node_ptr[0] : node_ptr[-1] + 1]
@@ -67,4 +93,5 @@ def blocks(graphs: GraphCollection, device: torch.device) -> Iterator[Block]:
             tensor(graphs.edge_labels.codes[edges]) if edges_labelled else None,
             edge_keys,
         )
-        yield Block(adjacency, node_keys[tensor(graphs.node_labels.codes[node_ptr[0] : node_ptr[-1]])])
+        colours = node_keys[tensor(graphs.node_labels.codes[node_ptr[0] : node_ptr[-1]])]
+        yield Block(graphs, slice(first, last), adjacency, colours, context)

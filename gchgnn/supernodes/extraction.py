@@ -1,6 +1,6 @@
 """The supernodes that each graph holds."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import torch
@@ -11,12 +11,17 @@ from gchgnn.ops.keys import combine
 from gchgnn.ops.ragged import Ragged
 from gchgnn.ops.supernodes import collect_supernodes
 from gchgnn.supernodes.block import blocks
+from gchgnn.supernodes.context import Context
 from gchgnn.supernodes.types import type_named
 
 
 @dataclass(frozen=True, eq=False)
 class Supernodes:
     by_type: dict[str, Ragged]  # a row of ascending keys for each graph
+
+    @staticmethod
+    def stack(parts: Sequence["Supernodes"]) -> "Supernodes":
+        return Supernodes({name: Ragged.stack([part.by_type[name] for part in parts]) for name in parts[0].by_type})
 
     def __len__(self) -> int:
         return len(next(iter(self.by_type.values())))
@@ -35,9 +40,11 @@ class Supernodes:
         return first
 
 
-def extract(graphs: GraphCollection, types: Iterable[str], device: torch.device) -> Supernodes:
+def extract(
+    graphs: GraphCollection, types: Iterable[str], device: torch.device, context: Context | None = None
+) -> Supernodes:
     parts: dict[str, list[Ragged]] = {name: [] for name in types}
-    for block in blocks(graphs, device):
+    for block in blocks(graphs, device, context or Context()):
         for name, found in parts.items():
             kind = type_named(name)
             found.append(collect_supernodes(kind.items(block), kind.counted))

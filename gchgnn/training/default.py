@@ -1,4 +1,4 @@
-"""The default preset: which types it takes, and how it trains."""
+"""The default preset: its embedding, and how it trains."""
 
 import warnings
 from collections.abc import Iterator
@@ -18,22 +18,19 @@ from gchgnn.nn.loss import contrast_views, match_similarity
 from gchgnn.ops.metapaths import Links, similarity
 from gchgnn.ops.ragged import Ragged
 from gchgnn.settings import Recipe, Settings
-from gchgnn.supernodes.extraction import Supernodes, extract
-from gchgnn.supernodes.types import LABELLED_TYPES, STRUCTURAL_TYPES
-from gchgnn.supernodes.vocabulary import Vocabulary, coverage
+from gchgnn.supernodes.context import Context
+from gchgnn.supernodes.vocabulary import Vocabulary
 from gchgnn.training.adam import Adam
 from gchgnn.training.encoder import Encoder, Fit, examples_in
+from gchgnn.training.selection import choose_types, training_graphs
 
-MAX_TRAINING_GRAPHS = 50_000  # about what the default steps can visit; it bounds the exact neighbour search
-LOW_COVERAGE = 0.75
-RARE_MIN_GRAPHS = 5
 ANCHORED_ABOVE = 8  # batches in an epoch, beyond which few positives would share a random batch
 BATCH = 1024
 
 
 class DefaultEncoder(Encoder):
-    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor]) -> None:
-        super().__init__(recipe, vocabulary, memory)
+    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor], context: Context) -> None:
+        super().__init__(recipe, vocabulary, memory, context)
         self.subgraph_view = SubgraphView(
             vocabulary.sizes, 2, recipe.dim, table_scale=recipe.table_scale, generator=self.generator
         )
@@ -56,8 +53,9 @@ class DefaultEncoder(Encoder):
     ) -> Fit:
         recipe = Recipe(seed=settings._seed(), dim=int(settings.dim or Recipe.dim))
         with monitor.stage("extract"):
-            supernodes, recipe = _choose_types(graphs, recipe, device)
-            members, distinct = _training_graphs(supernodes)
+            supernodes, context, min_graphs = choose_types(graphs, settings, device)
+            recipe = replace(recipe, min_graphs=min_graphs)
+            members, distinct = training_graphs(supernodes)
             vocabulary = Vocabulary.of(supernodes.take(members), recipe.min_graphs, recipe.max_rows)
             links = vocabulary.link(supernodes.take(distinct))
         if not links.width:
@@ -73,9 +71,9 @@ class DefaultEncoder(Encoder):
                 recipe = replace(
                     recipe, epochs=int(settings.epochs), steps=int(settings.epochs) * -(-len(links) // BATCH)
                 )
-            encoder = cls(recipe, vocabulary, {}).to(device)
+            encoder = cls(recipe, vocabulary, {}, context).to(device)
             features = encoder.core_features(graphs)[distinct]
-            before = cls(recipe, vocabulary, {}).to(device)._freeze(links, features) if untrained else None
+            before = cls(recipe, vocabulary, {}, context).to(device)._freeze(links, features) if untrained else None
             losses = encoder._learn(links, features, neighbours, monitor)
             described = encoder._freeze(links, features).describe(graphs, supernodes)
         return Fit(encoder, described, examples_in(links, distinct), losses, before)
@@ -118,30 +116,3 @@ class DefaultEncoder(Encoder):
         chunks = self.chunks(len(links))
         view.across.freeze(view.by_type(links.take(c), view.project_cores(features[c])) for c in chunks)
         return self
-
-
-def _choose_types(graphs: GraphCollection, recipe: Recipe, device: torch.device) -> tuple[Supernodes, Recipe]:
-    """Label-free types join the labelled ones, and rare supernodes go, where few supernodes are shared."""
-
-    def shared(supernodes: Supernodes) -> float:
-        sample = supernodes.take(_training_graphs(supernodes)[0])
-        return coverage(Vocabulary.of(sample, recipe.min_graphs).link(sample)).mean().item()
-
-    nodes, edges = graphs.node_labels.varies, graphs.edge_labels.varies
-    types = LABELLED_TYPES * (nodes or edges) + STRUCTURAL_TYPES * (not nodes)
-    supernodes = extract(graphs, types, device)
-    if shared(supernodes) >= LOW_COVERAGE:
-        return supernodes, recipe
-    if nodes:
-        supernodes |= extract(graphs, STRUCTURAL_TYPES, device)
-    return supernodes, replace(recipe, min_graphs=RARE_MIN_GRAPHS if len(graphs) >= 100 else recipe.min_graphs)
-
-
-def _training_graphs(supernodes: Supernodes) -> tuple[Tensor, Tensor]:
-    """The graphs that train, with and without their duplicates.
-
-    Both are in the order of a hash of content, so that no tie is broken by a graph's place in the file.
-    """
-    hashes, order = supernodes.fingerprints().sort(stable=True)
-    counts = hashes.unique_consecutive(return_counts=True)[1][:MAX_TRAINING_GRAPHS]
-    return order[: int(counts.sum())], order[counts.cumsum(0) - counts]

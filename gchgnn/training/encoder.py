@@ -11,6 +11,7 @@ from gchgnn.graphs import GraphCollection
 from gchgnn.monitor import Monitor
 from gchgnn.ops.metapaths import Links
 from gchgnn.settings import Recipe, Settings
+from gchgnn.supernodes.context import Context
 from gchgnn.supernodes.extraction import Supernodes, extract
 from gchgnn.supernodes.vocabulary import Vocabulary, coverage, first_holders
 
@@ -36,10 +37,10 @@ class Features:
 class Encoder(nn.Module, ABC):
     """Maps graphs to vectors. Each preset is a subclass, which knows how to train itself."""
 
-    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor]) -> None:
+    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor], context: Context) -> None:
         """`memory` is what a subclass keeps of the training graphs, beside its weights."""
         super().__init__()
-        self.recipe, self.vocabulary, self.memory = recipe, vocabulary, memory
+        self.recipe, self.vocabulary, self.memory, self.context = recipe, vocabulary, memory, context
         self.generator = torch.Generator().manual_seed(recipe.seed)
 
     @classmethod
@@ -72,9 +73,13 @@ class Encoder(nn.Module, ABC):
     def describe(self, graphs: GraphCollection, supernodes: Supernodes | None = None) -> Features:
         """`supernodes`, if they are at hand, need not be extracted again."""
         if supernodes is None:
-            supernodes = extract(graphs, self.vocabulary.by_type, self.device)
-        features, embeddings, covered = self.core_features(graphs), [], []
-        for chunk in self.chunks(len(graphs)):
+            supernodes = extract(graphs, self.vocabulary.by_type, self.device, self.context)
+        return self.embed(supernodes, self.core_features(graphs))
+
+    @torch.no_grad()
+    def embed(self, supernodes: Supernodes, features: Tensor) -> Features:
+        embeddings, covered = [], []
+        for chunk in self.chunks(len(features)):
             links = self.vocabulary.link(supernodes.take(chunk))
             embeddings.append(self(links, features[chunk]))
             covered.append(coverage(links))

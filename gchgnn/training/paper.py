@@ -14,6 +14,7 @@ from gchgnn.ops.keys import combine, text_key
 from gchgnn.ops.metapaths import Links
 from gchgnn.ops.ragged import Ragged
 from gchgnn.settings import Recipe, Settings
+from gchgnn.supernodes.context import Context
 from gchgnn.supernodes.extraction import extract
 from gchgnn.supernodes.vocabulary import Vocabulary
 from gchgnn.training.adam import Adam
@@ -102,8 +103,8 @@ def _mean_labels(graphs: GraphCollection, label_keys: Tensor) -> Tensor:
 class PaperEncoder(Encoder):
     """Its cross view needs neighbours, so it remembers the training graphs' links, features and degrees."""
 
-    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor]) -> None:
-        super().__init__(recipe, vocabulary, memory)
+    def __init__(self, recipe: Recipe, vocabulary: Vocabulary, memory: dict[str, Tensor], context: Context) -> None:
+        super().__init__(recipe, vocabulary, memory, context)
         self.subgraph_view = SubgraphView(
             vocabulary.sizes,
             memory["features"].shape[1],
@@ -167,8 +168,8 @@ class PaperEncoder(Encoder):
         with monitor.stage("train"):
             memory = {"label_keys": label_keys, "features": features[order], "degrees": linked.sum(2)}
             memory |= {"ptr": links.matrix.ptr, "columns": links.matrix.values, "sizes": links.sizes}
-            encoder = cls(recipe, vocabulary, memory).to(device)
-            before = cls(recipe, vocabulary, memory).to(device)._freeze(linked) if untrained else None
+            encoder = cls(recipe, vocabulary, memory, Context()).to(device)
+            before = cls(recipe, vocabulary, memory, Context()).to(device)._freeze(linked) if untrained else None
             adam, sampler = Adam(encoder, recipe), Sampler(links, recipe.cap or 0, encoder.generator)
             losses = []
             for epoch in monitor.each(range(recipe.steps)):

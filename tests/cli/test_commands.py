@@ -107,7 +107,7 @@ def test_without_labels_a_model_embeds_but_does_not_predict(run, tmp_path):
         ("train data --out data/SET_A.txt/model", "cannot be made"),
         ("train data --dim 0", "dim must be"),
         ("predict data data", "not a model folder"),
-        ("predict model data --out p.xyz", "must end in"),
+        ("embed model data --out z.xyz", "must end in"),
         ("embed model data --out nowhere/z.npy", "folder does not exist"),
     ],
 )

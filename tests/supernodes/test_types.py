@@ -7,6 +7,7 @@ import torch
 from gchgnn import GraphCollection
 from gchgnn.ops import native
 from gchgnn.supernodes import block
+from gchgnn.supernodes.context import Context
 from gchgnn.supernodes.extraction import extract
 from gchgnn.supernodes.types import LABELLED_TYPES, STRUCTURAL_TYPES
 from tests.supernodes import oracle
@@ -89,7 +90,7 @@ def test_keys_do_not_depend_on_where_blocks_end(items, monkeypatch):
     graphs = oracle.collection([*GRAPHS, nx.Graph()])
     expected = keys_of(graphs)
     monkeypatch.setattr(block, "_BLOCK_ITEMS", items)
-    assert len(list(block.blocks(graphs, CPU))) > 5
+    assert len(list(block.blocks(graphs, CPU, Context()))) > 5
     assert keys_of(graphs) == expected
 
 

@@ -7,7 +7,7 @@ import pytest
 from gchgnn import GChgnn, GraphCollection, demo_graphs, evaluate
 from gchgnn.graphs import Coded
 from gchgnn.supernodes.types import LABELLED_TYPES, STRUCTURAL_TYPES
-from gchgnn.training import default
+from gchgnn.training import default, selection
 
 GRAPHS = demo_graphs(120)
 
@@ -58,7 +58,7 @@ def test_each_supernode_has_an_example_that_holds_it():
 
 
 def test_a_large_collection_trains_on_a_sample_and_embeds_every_graph(monkeypatch):
-    monkeypatch.setattr(default, "MAX_TRAINING_GRAPHS", 50)
+    monkeypatch.setattr(selection, "MAX_TRAINING_GRAPHS", 50)
     model = fitted(GRAPHS)
     assert len(set(model.examples)) <= 50
     assert np.linalg.norm(model.embeddings, axis=1) == pytest.approx(np.ones(120), abs=1e-5)

@@ -1,0 +1,109 @@
+"""Explanation by occlusion: the saved predictor is asked again, with one kind of subgraph taken away each time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gchgnn.graphs import GraphCollection
+from gchgnn.model import Model
+from gchgnn.ops.keys import NO_ITEM, combine, is_threshold
+from gchgnn.ops.ragged import Ragged, ranges
+from gchgnn.supernodes.block import Block, blocks
+from gchgnn.supernodes.extraction import Supernodes
+from gchgnn.supernodes.types import type_named
+
+MAX_NODES = 5000  # a graph has about as many variants as supernodes, so the work is quadratic
+_GRAPHS_AT_ONCE = 32
+_LINKS_AT_ONCE = 1 << 21
+
+
+@dataclass(frozen=True, eq=False)
+class Reason:
+    type: str
+    key: int
+    effect: float  # the output with this subgraph, less the output without it
+    copies: int
+    nodes: np.ndarray  # of all copies, numbered within the graph
+    example: np.ndarray  # the nodes of one copy
+
+
+class _Subgraphs:
+    """One graph's distinct subgraphs, numbered across the types."""
+
+    def __init__(self, model: Model, graph: GraphCollection) -> None:
+        encoder = model.encoder
+        self.block: Block = next(blocks(graph, encoder.device, encoder.context))
+        self.core = encoder.core_features(graph)
+        self.items: dict[str, Tensor] = {}
+        self.kinds: list[tuple[str, int]] = []
+        self.supernodes: dict[str, tuple[Tensor, Tensor]] = {}  # each supernode's key, and its subgraph's number
+        for name in encoder.vocabulary.by_type:
+            kind = type_named(name)
+            items = self.items[name] = kind.items(self.block).values
+            keys, counts = items[items != NO_ITEM].unique(return_counts=True)
+            owners, copy = torch.repeat_interleave(counts), ranges(torch.ones_like(counts), counts)
+            held = is_threshold(copy) if kind.counted else copy == 1
+            supernodes, order = combine(keys[owners], copy)[held].sort()
+            self.supernodes[name] = supernodes, owners[held][order] + len(self.kinds)
+            self.kinds += [(name, key) for key in keys.tolist()]
+
+    def variants(self) -> Iterator[tuple[Supernodes, Tensor]]:
+        """The whole graph, then the graph without each subgraph in turn, a few at a time."""
+        size = sum(len(keys) for keys, _ in self.supernodes.values())
+        for left_out in torch.arange(-1, len(self.kinds), device=self.core.device).split(
+            _LINKS_AT_ONCE // (size + 1) + 1
+        ):
+            by_type = {}
+            for name, (keys, owners) in self.supernodes.items():
+                ptr = torch.arange(len(left_out) + 1, device=keys.device) * len(keys)
+                by_type[name] = Ragged(ptr, keys.repeat(len(left_out))).where((owners != left_out[:, None]).flatten())
+            yield Supernodes(by_type), self.core.expand(len(left_out), -1)
+
+    def ranked(self, effects: np.ndarray) -> Iterator[Reason]:
+        """By size of effect. Of subgraphs that cover the same nodes, the strongest speaks for all."""
+        covers, seen = {}, set()
+        for index in np.argsort(-abs(effects), kind="stable"):
+            name, key = self.kinds[index]
+            if name not in covers:
+                covers[name] = type_named(name).extent(self.block)
+            places = (self.items[name] == key).nonzero()[:, 0].cpu().numpy()
+            nodes = covers[name](places)
+            if nodes.tobytes() not in seen:
+                seen.add(nodes.tobytes())
+                yield Reason(name, key, float(effects[index]), len(places), nodes, covers[name](places[:1]))
+
+
+def _outputs(model: Model, graphs: list[_Subgraphs]) -> np.ndarray:
+    """The predictor's output for every variant of every graph. Small graphs share a call."""
+    outputs: list[np.ndarray] = []
+    waiting: list[tuple[Supernodes, Tensor]] = []
+
+    def flush() -> None:
+        assert model.classifier is not None
+        supernodes, cores = zip(*waiting, strict=True)
+        outputs.append(
+            model.classifier.probabilities(model.encoder.embed(Supernodes.stack(supernodes), torch.cat(cores)))
+        )
+        waiting.clear()
+
+    for graph in graphs:
+        for variants in graph.variants():
+            if sum(len(keys.values) for part, _ in waiting for keys in part.by_type.values()) > _LINKS_AT_ONCE // 2:
+                flush()
+            waiting.append(variants)
+    flush()
+    return np.concatenate(outputs)
+
+
+def find_reasons(model: Model, graphs: GraphCollection, top: int) -> Iterator[tuple[np.ndarray, list[Reason]]]:
+    """For each graph, its probabilities and the subgraphs that move the greatest of them most."""
+    for start in range(0, len(graphs), _GRAPHS_AT_ONCE):
+        group = [_Subgraphs(model, graph) for graph in graphs[start : start + _GRAPHS_AT_ONCE]]
+        ends = np.cumsum([1 + len(graph.kinds) for graph in group])
+        for graph, outputs in zip(group, np.split(_outputs(model, group), ends[:-1]), strict=True):
+            chosen = outputs[:, outputs[0].argmax()]
+            yield outputs[0], list(islice(graph.ranked(chosen[0] - chosen[1:]), top))
