@@ -6,7 +6,8 @@ import pyarrow.compute as pc
 
 from gchgnn.graphs.labels import parse_labels
 
-_MISSING = pa.array(["", "nan", "na", "n/a", "#n/a", "<na>", "null"])
+FRACTION = r"[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?"
+_MISSING = ["", "nan", "na", "n/a", "#n/a", "<na>", "null"]
 
 
 def text_array(values: object) -> pa.Array:
@@ -30,7 +31,7 @@ def fits(cells: pa.Array, pattern: str) -> np.ndarray:
 
 def blank_missing(cells: pa.Array) -> pa.Array:
     """The cells, with "" for each way to write that there is no value."""
-    return pc.if_else(pc.is_in(pc.utf8_lower(cells), _MISSING), "", cells)
+    return pc.if_else(pc.is_in(pc.utf8_lower(cells), text_array(_MISSING)), "", cells)
 
 
 def plain_integers(cells: pa.Array) -> pa.Array:

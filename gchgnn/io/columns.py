@@ -21,7 +21,7 @@ NAME = r"(.* )?(name|title)"
 SPLIT = r"(.* )?(split|fold|set|subset|dataset|partition)s?( .*)?"
 ROW_NUMBER = r"index|idx|num|number|no|nr|row|unnamed( \d+)?|index level \d+|"
 WEIGHT = r"(edge ?)?weights?|w"
-EDGE_DETAIL = r"(edge|bond|link|relation).*|type|key"
+EDGE_DETAIL = r"(edge|bond|link|relation).*"
 
 _ENDS = [("source", "target"), ("src", "dst"), ("from", "to")]
 _ENDS_LIKE = [("1", "2"), ("a", "b"), ("u", "v"), ("i", "j"), ("head", "tail"), ("start", "end")]
@@ -55,9 +55,10 @@ def matching(names: Iterable[str], *patterns: str) -> list[str]:
     return next(filter(None, fits), [])
 
 
-def partner_pattern(source: str) -> str:
-    """The target that goes with a source, so that in "src, dst, target" the last is free to be the label."""
-    return _end(next((end for start, end in _ENDS if matching([source], _end(start))), "target"))
+def target_patterns(source: str) -> list[str]:
+    """The source's own partner first, so that in "src, dst, target" the last is free to be the label."""
+    partners = [_end(end) for start, end in _ENDS + _ENDS_LIKE if matching([source], _end(start))]
+    return [*partners, TARGET, TARGET_LIKE]
 
 
 def listed(names: Sequence[str], limit: int = 20) -> str:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gchgnn.io import columns
-from gchgnn.io.cells import fits, label_texts
+from gchgnn.io.cells import FRACTION, fits, label_texts
 
 _MOST_CLASSES = 20
 _NEVER = "|".join([columns.ID, columns.ID_LIKE, columns.NAME, columns.SPLIT, columns.ROW_NUMBER, columns.SMILES_LIKE])
@@ -28,7 +28,7 @@ def looks_like_classes(cells: pa.Array) -> bool:
     """Whether a few values repeat, and none is a fraction."""
     distinct = cells.unique()
     few = 2 <= len(distinct) <= min(_MOST_CLASSES, max(2, len(cells) // 2))
-    return few and not fits(distinct, r"[+-]?\d*[.,]\d*[1-9].*").any()
+    return few and not fits(distinct, FRACTION).any()
 
 
 def _filled(cells: pa.Array) -> pa.Array:

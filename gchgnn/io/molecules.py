@@ -30,17 +30,12 @@ def holds_molecules(sheet: Sheet, reading: Reading, hints: Reading) -> bool:
         return True
     if reading.source_column or reading.target_column:
         return False
-    if sheet.given(None, hints.smiles_column, "--smiles-column"):
+    # Before the edges, since in a chemist's sheet "source" and "target" may be a database and a protein.
+    if _named(sheet, hints.smiles_column, columns.SMILES, columns.SMILES_LIKE):
         return True
-    sources = sheet.given(None, hints.source_column, "--source-column") or columns.matching(sheet.names, columns.SOURCE)
-    targets = sheet.given(None, hints.target_column, "--target-column") or columns.matching(sheet.names, columns.TARGET)
-    # In a chemist's sheet, "source" and "target" may be a database and a protein.
-    if columns.matching(sheet.names, columns.SMILES, columns.SMILES_LIKE):
-        return True
-    ends = (sources and targets) or all(
-        columns.matching(sheet.names, end) for end in (columns.SOURCE_LIKE, columns.TARGET_LIKE)
-    )
-    return not ends and bool(_smiles_by_content(sheet))
+    source = _named(sheet, hints.source_column, columns.SOURCE, columns.SOURCE_LIKE)
+    target = _named(sheet, hints.target_column, columns.TARGET, columns.TARGET_LIKE)
+    return not (source and target) and bool(_smiles_by_content(sheet))
 
 
 def read_molecule_sheet(sheet: Sheet, reading: Reading, hints: Reading) -> GraphCollection:
@@ -48,7 +43,7 @@ def read_molecule_sheet(sheet: Sheet, reading: Reading, hints: Reading) -> Graph
     flag = "--smiles-column"
     smiles = sheet.given(reading.smiles_column, hints.smiles_column, flag)
     if not smiles:
-        named = columns.matching(sheet.names, columns.SMILES_LIKE + "|smi|smile")
+        named = columns.matching(sheet.names, f"{columns.SMILES}|{columns.SMILES_LIKE}")
         if len(named) > 1:  # such as "smiles" beside "smiles_length"
             named = [name for name in named if _holds_smiles(sheet.columns[name])] or named
         found = named or _smiles_by_content(sheet)
@@ -119,6 +114,10 @@ def _smi_cells(file: File, line: int, text: str, width: int) -> list[str]:
     if len(cells) > width:
         raise file.error(f"the row has {len(cells)} cells, but there are {width} columns. Part them by tabs.", line)
     return [cell.strip() for cell in cells] + [""] * (width - len(cells))
+
+
+def _named(sheet: Sheet, hint: str | None, *patterns: str) -> bool:
+    return bool((hint and columns.find_column(sheet.names, hint)) or columns.matching(sheet.names, *patterns))
 
 
 def _smiles_by_content(sheet: Sheet) -> list[str]:

@@ -24,6 +24,7 @@ from gchgnn.io.files import File
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 _TOP = 60  # the rows that show the separator and the header
+_COMMENTS = ("# ", "% ")
 _SEPARATORS = "\t;,|"
 
 
@@ -114,7 +115,7 @@ def _read_delimited(file: File) -> Sheet:
     head = list(islice(filter(str.strip, io.StringIO(text[: 1 << 20])), _TOP))
     separator = _separator(head)
     if separator == " ":
-        text = "\n".join(" ".join(line.split()) for line in text.split("\n"))
+        text = "\n".join("" if line.startswith(_COMMENTS) else " ".join(line.split()) for line in text.split("\n"))
     rows = _split(file, text, separator)
     top = list(islice(rows, _TOP))
     at = _header_place(file, top)
@@ -203,7 +204,7 @@ def _header_place(file: File, top: list[Row]) -> int:
     best = int(np.argmax(known))
     if known[best] > 1 and (not known[full] or (best < full and known[best] > known[full]) or usual <= 2):
         return best
-    comment = [cells[0].startswith(("# ", "% ")) for cells in rows]
+    comment = [cells[0].startswith(_COMMENTS) for cells in rows]
     return next((place for place in range(full, len(rows)) if known[place] or not comment[place]), full)
 
 
@@ -267,10 +268,10 @@ def _cell_text(value: object) -> str:
 
 
 def _read_parquet(file: File) -> Sheet:
-    import pyarrow.parquet  # slow to import
+    from pyarrow import parquet  # slow to import
 
     try:
-        table = pyarrow.parquet.ParquetFile(pa.BufferReader(file.read())).read()
+        table = parquet.ParquetFile(pa.BufferReader(file.read())).read()
     except (pa.ArrowException, OSError) as error:
         raise file.error(f"not a Parquet file, or one that is damaged ({error}).") from None
     names = [name.strip() or f"unnamed {place + 1}" for place, name in enumerate(table.column_names)]
