@@ -222,6 +222,9 @@ def _assemble(file: File, top: list[Row], cells: list[pa.Array], lines: np.ndarr
     again = np.all([as_objects(pc.equal(column, name)) for name, column in zip(header, cells, strict=True)], axis=0)
     if again.any() and columns.matching(header, columns.KNOWN):
         raise sheet.error("the header stands here again. Remove it, or keep one table in each file.", again.argmax())
+    last = [cell for cell in cells[0][-2:].to_pylist() if columns.matching([cell], "(grand )?totals?|sum")]
+    if len(last) == 1 and last[0] == cells[0][-1].as_py():
+        sheet.warn(f"line {lines[-1]}, {last[0]!r}, is read as data. If it sums up the others, remove it.")
     return sheet
 
 

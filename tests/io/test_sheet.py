@@ -63,6 +63,11 @@ def test_a_fault_is_named(content, name, message):
         read(content, name)
 
 
+def test_a_row_of_totals_warns():
+    with pytest.warns(DataWarning, match="line 4, 'Total'"):
+        read(CLEAN + "Total,,1\n")
+
+
 def test_excel(tmp_path):
     book = pytest.importorskip("openpyxl").Workbook()
     for row in ["My data"], [], list(CELLS), ["007", "CC", 1.0], ["b", "CO"]:
