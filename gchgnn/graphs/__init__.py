@@ -2,9 +2,11 @@
 
 from gchgnn.graphs.coded import Coded, canonical_text
 from gchgnn.graphs.collection import GraphCollection
-from gchgnn.graphs.convert import as_collection, concatenate
+from gchgnn.graphs.convert import as_collection
 from gchgnn.graphs.demo import demo_graphs
+from gchgnn.graphs.join import concatenate
 from gchgnn.graphs.labels import encode_classes, is_labelled
+from gchgnn.graphs.networkx import to_networkx
 from gchgnn.graphs.notes import Notes
 from gchgnn.graphs.reading import Reading
 
@@ -19,4 +21,5 @@ __all__ = [
     "demo_graphs",
     "encode_classes",
     "is_labelled",
+    "to_networkx",
 ]

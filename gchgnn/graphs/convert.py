@@ -1,75 +1,112 @@
 """One collection from whatever a caller passes as graphs."""
 
-from collections.abc import Iterable
-from os import PathLike
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from gchgnn.errors import InputError
-from gchgnn.graphs.checks import check_size
-from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.collection import GraphCollection
-from gchgnn.graphs.labels import as_labels
-from gchgnn.graphs.notes import Notes
-from gchgnn.graphs.ragged import pointers
+from gchgnn.graphs.join import concatenate
+from gchgnn.graphs.matrices import from_matrices
+from gchgnn.graphs.molecules import from_molecules
+from gchgnn.graphs.networkx import networkx_record
+from gchgnn.graphs.pyg import from_pyg
+from gchgnn.graphs.reading import Reading
+from gchgnn.graphs.records import from_records
+
+_EXPECTED = (
+    "Expected a GraphCollection, or networkx graphs, PyG Data, RDKit molecules, SMILES or square adjacency matrices"
+)
+_READ_FIRST = "Pass a file or folder to read_graphs first."
 
 
-def as_collection(graphs: object) -> GraphCollection:
-    """A collection as it is, or the concatenation of a list or array of them."""
+def as_collection(graphs: object, hints: Reading | None = None) -> GraphCollection:
+    """One graph, or a sequence of them, as a collection. `hints` names the attributes that a model was fitted on."""
     if isinstance(graphs, GraphCollection):
         return graphs
-    if isinstance(graphs, list | tuple):
-        return concatenate(graphs)
-    if isinstance(graphs, np.ndarray) and graphs.dtype == object:
-        return concatenate(graphs.flat)  # numpy makes a column of a list of one-graph collections
-    hint = " Pass a file or folder to read_graphs first." if isinstance(graphs, str | PathLike) else ""
-    raise InputError(f"Expected a GraphCollection or a list of them, not {type(graphs).__name__}.{hint}")
+    if isinstance(graphs, str):
+        if os.path.exists(graphs) or not (molecule := from_molecules([graphs])).parsed.all():
+            raise InputError(f"{_EXPECTED}, not the text {graphs[:60]!r}. {_READ_FIRST}")
+        return molecule
+    items = _items(graphs)
+    places: dict[str, list[int]] = {}
+    for position, item in enumerate(items):
+        if not (kind := _kind(item)):
+            hint = " Convert it with to_homogeneous()." if hasattr(item, "to_homogeneous") else ""
+            raise InputError(f"{_EXPECTED}, but item {position} is of type {type(item).__name__}.{hint}")
+        places.setdefault(kind, []).append(position)
+    if not places.keys() - {"collection", "missing"} and "missing" in places:
+        raise InputError(f"{_EXPECTED}, but item {places['missing'][0]} is missing.")
+    parts = [_convert(kind, items, chosen, hints or Reading()) for kind, chosen in places.items()]
+    if len(parts) == 1:
+        return parts[0]
+    owners = [
+        position
+        for kind, chosen in places.items()
+        for position in chosen
+        for _ in range(len(items[position]) if kind == "collection" else 1)
+    ]
+    return concatenate(parts)[np.argsort(owners, kind="stable")]
 
 
-def concatenate(collections: Iterable[GraphCollection]) -> GraphCollection:
-    """All the graphs in order, with their labels and ids."""
-    parts = list(collections)
-    for position, part in enumerate(parts):
-        if not isinstance(part, GraphCollection):
-            raise InputError(
-                f"Expected a list of GraphCollections, but item {position} is of type {type(part).__name__}. "
-                "Make them with read_graphs or GraphCollection.from_edges."
-            )
-    if not parts:
-        return GraphCollection.from_edges([], [])
-    check_size(sum(map(len, parts)), sum(int(part.node_ptr[-1]) for part in parts))
-    notes = [part.notes for part in parts]
-    return GraphCollection(
-        pointers(np.concatenate([np.diff(part.node_ptr) for part in parts])),
-        pointers(np.concatenate([np.diff(part.edge_ptr) for part in parts])),
-        np.concatenate([part.neighbours for part in parts]),
-        _join_coded([part.node_labels for part in parts]),
-        _join_coded([part.edge_labels for part in parts]),
-        as_labels(_join_values([part.labels for part in parts])),
-        _join_values([part.ids for part in parts]),
-        " + ".join(dict.fromkeys(part.name for part in parts if part.name)),
-        Notes(
-            sum(note.repeated_edges for note in notes),
-            sum(note.self_loops for note in notes),
-            sum(note.one_way_edges for note in notes),
-            sum(note.mixed_label_edges for note in notes),
-            tuple(dict.fromkeys(file for note in notes for file in note.ignored)),
-        ),
+def _items(graphs: Any) -> list[Any]:
+    if _is(graphs, "torch_geometric.data", "Batch"):
+        return graphs.to_data_list()
+    if _is(graphs, "pandas", "Series"):
+        return graphs.tolist()
+    if isinstance(graphs, np.ndarray) and graphs.dtype.kind in "OUT":
+        return graphs.ravel().tolist()  # numpy makes a column of a list of one-graph collections
+    if isinstance(graphs, list | tuple | Iterator) or (_kind(graphs) == "matrix" and graphs.ndim == 3):
+        return list(graphs)
+    if _is(graphs, "torch.utils.data", "Dataset"):
+        return [graphs[position] for position in range(len(graphs))]
+    if _kind(graphs) not in (None, "missing"):
+        return [graphs]
+    raise InputError(
+        f"{_EXPECTED}, not {type(graphs).__name__}. {_READ_FIRST * isinstance(graphs, os.PathLike)}".strip()
     )
 
 
-def _join_coded(parts: list[Coded]) -> Coded:
-    # Pieces of one collection share one table of names, which may be long: take it once.
-    names: list[str] = []
-    offsets: dict[int, int] = {}
-    for part in parts:
-        if id(part.names) not in offsets:
-            offsets[id(part.names)] = len(names)
-            names += part.names
-    return Coded.from_table(np.concatenate([part.codes + offsets[id(part.names)] for part in parts]), names)
+def _kind(item: object) -> str | None:
+    if isinstance(item, GraphCollection):
+        return "collection"
+    if isinstance(item, str) or _is(item, "rdkit.Chem", "Mol"):
+        return "molecule"
+    if _is(item, "networkx", "Graph"):
+        return "networkx"
+    if _is(item, "torch_geometric.data", "Data"):
+        return "pyg"
+    arrays = ("numpy", "ndarray"), ("scipy.sparse", "sparray"), ("scipy.sparse", "spmatrix"), ("torch", "Tensor")
+    if any(_is(item, *array) for array in arrays):
+        return "matrix"
+    # RDKit gives None for what it cannot parse, and pandas gives NaN or NA for an empty cell.
+    missing = item is None or (isinstance(item, float) and item != item) or type(item).__name__ == "NAType"
+    return "missing" if missing else None
 
 
-def _join_values(parts: list[np.ndarray]) -> np.ndarray:
-    parts = [part for part in parts if len(part)] or parts
-    alike = len({part.dtype.kind for part in parts}) == 1
-    return np.concatenate(parts, dtype=None if alike else object)
+def _is(item: object, module: str, name: str) -> bool:
+    """No instance can exist of a class whose package was never imported."""
+    return isinstance(item, getattr(sys.modules.get(module), name, ()))
+
+
+def _convert(kind: str, items: list[Any], places: list[int], hints: Reading) -> GraphCollection:
+    chosen = [items[position] for position in places]
+    match kind:
+        case "collection":
+            return concatenate(chosen)
+        case "networkx":
+            graphs = from_records(list(map(networkx_record, chosen)), Reading(attributes=hints.attributes), hints)
+        case "pyg":
+            graphs = from_pyg(chosen)
+        case "matrix":
+            graphs = from_matrices(chosen)
+        case "molecule":
+            graphs = from_molecules(chosen)
+        case _:
+            blank = GraphCollection.from_edges([0] * len(chosen), [])
+            graphs = replace(blank, errors=np.full(len(chosen), "no graph or molecule", object))
+    return replace(graphs, ids=np.array(places), node_attributes=graphs.node_attributes if hints.attributes else None)

@@ -70,7 +70,7 @@ class File:
 def folder_levels(folder: Path) -> Iterator[list[File]]:
     """The files in a folder, then those one level down, and so on."""
     for depth in range(1, _FOLDER_LEVELS + 1):
-        paths = sorted(folder.glob("/".join("*" * depth)))
+        paths = sorted(path for path in folder.glob("/".join("*" * depth)) if not path.is_dir())
         yield [File.on_disk(path) for path in paths if not _is_junk(path.relative_to(folder).parts)]
 
 
@@ -90,7 +90,7 @@ def zip_files(path: Path) -> Iterator[list[File]]:
         yield [
             File(path.as_posix() / name, partial(archive.read, member))
             for name, member in members.items()
-            if not _is_junk(name.parts)
+            if not _is_junk(name.parts) and not member.filename.endswith(("/", "\\"))
         ]
 
 

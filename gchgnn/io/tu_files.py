@@ -24,18 +24,32 @@ def open_tu(path: Path) -> Iterator[TuFiles]:
     """The set in a folder or a zip, or the one to which a file belongs."""
     if path.is_dir():
         yield _only_set(path, folder_levels(path))
-    elif match := _MEMBER.fullmatch(path.name):
-        beside = next(folder_levels(path.parent))
-        yield _only_set(path, [[file for file in beside if _prefix(file) == match[1].lower()]])
+    elif _prefix(File.on_disk(path)):
+        yield _only_set(path, [_siblings(path)])
     elif path.suffix.lower() in (".zip", ""):
         with zip_files(path) as files:
             yield _only_set(path, [files])
     else:
-        raise InputError(f"{path}: not a known format. Expected a TU data set, as a folder or a zip.")
+        raise InputError(f"{path}: not a TU data set, which is a folder, a zip or its NAME_A.txt.")
+
+
+def holds_tu(files: list[File]) -> bool:
+    """Whether a set is there, whole or not. "plan_a.txt" may as well be an edge list, unlike a lone "NAME_A.txt"."""
+    lone = len(files) == 1 and files[0].plain_name.endswith("_A.txt")
+    return lone or any("graph_indicator" in found.parts or {"a"} < found.parts.keys() for found in _group(files))
+
+
+def belongs_to_tu(path: Path) -> bool:
+    return bool(_prefix(File.on_disk(path))) and holds_tu(_siblings(path))
+
+
+def _siblings(path: Path) -> list[File]:
+    prefix = _prefix(File.on_disk(path))
+    return [file for file in next(folder_levels(path.parent)) if _prefix(file) == prefix]
 
 
 def _prefix(file: File) -> str | None:
-    match = _MEMBER.fullmatch(file.path.name)
+    match = _MEMBER.fullmatch(file.plain_name)
     return match[1].lower() if match else None
 
 
@@ -61,10 +75,12 @@ def _only_set(path: Path, levels: Iterable[list[File]]) -> TuFiles:
 def _group(files: list[File]) -> list[TuFiles]:
     sets: dict[tuple[PurePosixPath, str], TuFiles] = {}
     for file in files:
-        if match := _MEMBER.fullmatch(file.path.name):
+        if match := _MEMBER.fullmatch(file.plain_name):
             name, part = match[1], match[2].lower()
             parts = sets.setdefault((file.path.parent, name.lower()), TuFiles(name, {})).parts
             if part in parts:
-                raise file.error(f"{parts[part].path.name} differs from it only in letter case. Keep one.")
+                raise file.error(
+                    f"{parts[part].path.name} differs from it only in letter case or compression. Keep one."
+                )
             parts[part] = file
     return list(sets.values())

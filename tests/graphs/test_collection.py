@@ -156,7 +156,7 @@ def test_scikit_learn_splits_a_collection(graphs):
     assert (train.ids.tolist(), test.ids.tolist()) == (train_ids.tolist(), test_ids.tolist())
 
 
-@pytest.mark.parametrize("other", ["MUTAG.zip", None, ["CCO"], np.zeros((2, 2)), [nx.path_graph(2)]])
+@pytest.mark.parametrize("other", ["MUTAG.zip", None, [None], [3], {"a": 1}, np.zeros((2, 2)).tolist()])
 def test_other_things_are_not_graphs(other):
     with pytest.raises(InputError, match="GraphCollection"):
         as_collection(other)

@@ -111,6 +111,13 @@ def test_an_unsorted_indicator_keeps_nodes_with_their_labels(folder):
     )
 
 
+def test_attributes_and_node_numbers_follow_their_nodes(folder):
+    changes = {"A": "1,3\n", "graph_indicator": "2\n1\n2\n", "node_attributes": "nan, 1\n2.5, 3\n-4e1, 5\n"}
+    graphs = read_graphs(folder(**changes, graph_labels=None, node_labels=None, edge_labels=None))
+    np.testing.assert_array_equal(graphs.node_attributes, np.float32([[2.5, 3], [np.nan, 1], [-40, 5]]), strict=True)
+    assert graphs.ids_of_nodes(1).tolist() == [1, 3]
+
+
 def test_edges_and_all_labels_may_be_absent(folder):
     graphs = read_graphs(folder(A="", graph_labels=None, node_labels=None, edge_labels=""))
     assert contents(graphs) == ([0, 3, 5, 7], [], [None] * 3, [""] * 7, [])
@@ -170,6 +177,9 @@ def test_a_possible_header_never_shifts_labels_silently(folder, text):
         ({"graph_labels": "1\n\n\n2\n"}, "2 empty lines"),
         ({"graph_labels": "class\na\nb\na\n"}, "'class', is a header"),
         ({"node_labels": "1\n"}, r"node_labels\.txt: 1 labels for 7 nodes"),
+        ({"node_attributes": "1, 2\n3\n"}, r"attributes\.txt, line 2: 1 values"),
+        ({"node_attributes": "1, 2\n3, x\n"}, "line 2: 'x' is not a number"),
+        ({"node_attributes": "0.5\n"}, "1 rows of attributes for 7 nodes"),
         ({"edge_labels": "1\n" * 9}, r"edge_labels\.txt: 9 labels for 8 rows"),
     ],
 )
