@@ -5,16 +5,17 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from gchgnn.errors import DataWarning, InputError
-    from gchgnn.estimators import GChgnn, GChgnnClassifier, load
+    from gchgnn.estimators import GChgnn, GChgnnClassifier, GChgnnRegressor, load
+    from gchgnn.evaluating import evaluate
     from gchgnn.graphs import GraphCollection, demo_graphs
     from gchgnn.io import read_graphs
-    from gchgnn.study import evaluate
 
 __version__ = "0.1.0"
 __all__ = [
     "DataWarning",
     "GChgnn",
     "GChgnnClassifier",
+    "GChgnnRegressor",
     "GraphCollection",
     "InputError",
     "demo_graphs",
@@ -22,7 +23,7 @@ __all__ = [
     "load",
     "read_graphs",
 ]
-_MODULES = ("errors", "graphs", "io", "estimators", "study")
+_MODULES = ("errors", "graphs", "io", "estimators", "evaluating")
 
 
 def __getattr__(name: str) -> Any:

@@ -23,6 +23,8 @@ class Settings:
     epochs: int | None = None
     types: Sequence[str | Callable[..., Any]] | None = None
     smarts: Sequence[str] | None = None
+    feature_columns: Sequence[str] | None = None
+    descriptors: bool = False
     random_state: int | np.random.RandomState | None = 0
     device: str = "auto"
     threads: int | None = None
@@ -43,6 +45,11 @@ class Settings:
         if isinstance(self.random_state, Integral):
             return int(self.random_state)
         return int(check_random_state(self.random_state).randint(2**31))
+
+
+def listed(value: Any) -> list[Any]:
+    """One type, pattern or column stands for a list of one."""
+    return [] if value is None else [value] if isinstance(value, str) or callable(value) else list(value)
 
 
 def check_integer(name: str, value: Any, low: int, high: int) -> None:

@@ -19,7 +19,7 @@ def _opened(model: Path, device: str, threads: int | None, predicts: bool) -> An
 
     estimator = load(model, device=device).set_params(threads=threads)
     if predicts and not hasattr(estimator, "predict"):
-        raise InputError(f"{model}: was trained without labels, so it can embed graphs but not classify them.")
+        raise InputError(f"{model}: was trained without labels, so it can embed graphs but not predict for them.")
     return estimator
 
 
@@ -39,14 +39,24 @@ def predict(
     reading: Options,
     model: ModelFolder,
     data: Data,
+    threshold: Annotated[
+        float | None, Option(help="Of two classes, predict the positive one from this probability up.")
+    ] = None,
+    confidence: Annotated[float, Option(help="The share of values that a number's interval should hold.")] = 0.9,
     out: Table = None,
     device: Device = "auto",
     threads: Threads = None,
     as_json: Json = False,
 ) -> None:
-    """Predict each graph's class, with probabilities."""
+    """Predict each graph's class with probabilities, or its number with an interval."""
     estimator = _opened(model, device, threads, predicts=True)
-    _tabulate(out, as_json, lambda: estimator.predict_table(estimator.read_graphs(data, **reading)))
+    _tabulate(
+        out,
+        as_json,
+        lambda: estimator.predict_table(
+            estimator.read_graphs(data, **reading), threshold=threshold, confidence=confidence
+        ),
+    )
 
 
 @reads_data

@@ -17,16 +17,8 @@ _STAGES = {
     "metapaths": "Following metapaths",
     "train": "Training",
     "evaluate": "Evaluating",
-    "classifier": "Fitting the classifier",
+    "predictor": "Fitting the predictor",
     "report": "Writing the report",
-}
-_METRICS = {"accuracy": "Accuracy %", "roc_auc": "ROC-AUC %", "macro_f1": "Macro-F1 %"}
-_PREDICTORS = {
-    "model": "the saved classifier",
-    "embedding": "embedding alone",
-    "untrained": "before training",
-    "counts": "without embedding",
-    "majority": "commonest class",
 }
 
 
@@ -59,20 +51,36 @@ def progress_bar() -> Iterator[Monitor]:
 
 def data_line(name: str, data: Mapping[str, int]) -> str:
     counts = ", ".join(f"{data[key]:,} {key}" for key in ("graphs", "nodes", "edges"))
-    labels = f"{data['labelled']:,} labelled, {data['classes']:,} classes" if data["labelled"] else "no labels"
+    labels = f"{data['labelled']:,} labelled" + f", {data['classes']:,} classes" * bool(data["classes"])
     return f"{name}: {counts}; {labels}" + (f"; {data['skipped']:,} records skipped" if data["skipped"] else "")
 
 
 def scores_table(scores: Mapping[str, Any]) -> Table:
-    table = Table("", "", box=SIMPLE_HEAD, pad_edge=False)
-    for title in _METRICS.values():
-        table.add_column(title, justify="right", no_wrap=True)
+    """A row for each predictor or target."""
+    from gchgnn.evaluation.metrics import METRICS
+
+    table, shown = Table("", box=SIMPLE_HEAD, pad_edge=False, padding=(0, 0, 0, 1)), next(iter(scores.values()))
+    for metric in shown:
+        table.add_column(METRICS[metric][0] + " %" * METRICS[metric][1], justify="right")
     spread = any(value["std"] for metrics in scores.values() for value in metrics.values())
     for name, metrics in scores.items():
-        values = (metrics[metric] for metric in _METRICS)
-        cells = (
-            "-" if v["mean"] is None else f"{100 * v['mean']:.1f}" + f" ± {100 * v['std']:4.1f}" * spread
-            for v in values
-        )
-        table.add_row(name, _PREDICTORS[name], *cells)
+        cells = []
+        for metric, value in metrics.items():
+            scale, form = (100, ".1f") if METRICS[metric][1] else (1, "#.3g")
+            numbers = [value["mean"], value["std"]][: 1 + spread]
+            cells.append("-" if value["mean"] is None else " ± ".join(format(scale * n, form) for n in numbers))
+        table.add_row(name, *cells)
     return table
+
+
+def show_study(study: Any) -> None:
+    show, names = console().print, [target.name for target in study.targets]
+    show(data_line(study.graphs.name, study.data))
+    show(f"Task: {study.task} {', '.join(names)}" if names else "Without labels, only embeddings were learned.")
+    show(f"Supernode types: {', '.join(study.model.model_.encoder.vocabulary.by_type)}")
+    if scores := study.scores:
+        show(f"Scores on {study.split}, {study.protocol}{', as the mean of the targets' * (len(names) > 1)}:")
+        show(scores_table(scores), soft_wrap=False)
+        if len(names) > 1:
+            show("The model on each target:")
+            show(scores_table({name: own["model"] for name, own in study.target_scores.items()}), soft_wrap=False)

@@ -13,7 +13,7 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "format": (str, "By default, chosen by the file."),
     "smiles_column": (str, "The column of SMILES."),
     "id_column": (str, "The column that names each molecule or graph."),
-    "label_column": (str, "The column of labels."),
+    "label_column": (list[str], "The column of labels. It may repeat, for several targets."),
     "graph_column": (str, "In a table of edges, the column of graphs."),
     "source_column": (str, "The column of each edge's first node."),
     "target_column": (str, "The column of each edge's second node."),
@@ -27,7 +27,12 @@ _FLAGS: dict[str, tuple[Any, str]] = {
 
 
 def reads_data(command: Callable[..., None]) -> Callable[..., None]:
-    """Show the flags in place of the command's parameter `reading`, and gather their values into it."""
+    """Show the flags in place of the command's parameter `reading`, and gather their values into it.
+
+    A command with the parameter `label_columns` gets all of those there.
+    """
+
+    own = inspect.signature(command).parameters
 
     @wraps(command)
     def gathered(**arguments: Any) -> None:
@@ -36,9 +41,13 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
             reading["attributes"] = False
         if "attribute_columns" in reading:
             reading["attribute_columns"] = reading["attribute_columns"].split(",")
+        if columns := reading.get("label_column"):
+            reading["label_column"] = columns[0]
+        if "label_columns" in own:
+            arguments["label_columns"] = columns
         command(reading, **arguments)
 
-    parameters = list(inspect.signature(command).parameters.values())[1:]
+    parameters = [parameter for name, parameter in own.items() if name not in ("reading", "label_columns")]
     for name, (kind, text) in _FLAGS.items():
         metavar = None if kind is bool else "FILE" if name in ("nodes", "labels") else "NAME"
         option = Option(f"--{name.replace('_', '-')}", help=text, metavar=metavar, rich_help_panel="Reading")

@@ -3,14 +3,18 @@
 import json
 import re
 import time
+from collections.abc import Container
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gchgnn.cli.display import console, data_line, progress_bar, scores_table
+from gchgnn.cli.display import console, progress_bar, show_study
 from gchgnn.cli.options import DATA_HELP, Device, Json, Threads
 from gchgnn.cli.reading import Options, reads_data
+
+_JSON = ("data", "task", "backend", "protocol", "split", "scores", "target_scores", "notes")
 
 
 def _model(text: str) -> Any:
@@ -21,21 +25,35 @@ def _evaluation(text: str, *flags: str, metavar: str | None = None) -> Any:
     return Option(*flags, help=text, metavar=metavar, rich_help_panel="Evaluation")
 
 
+def _split_names(entries: list[str], columns: Container[str]) -> list[str]:
+    """A comma parts names, unless it is part of a column's."""
+    return [name.strip() for entry in entries for name in ([entry] if entry in columns else entry.split(","))]
+
+
 @reads_data
 def train(
     reading: Options,
+    label_columns: list[str] | None,
     data: Annotated[str | None, Argument(help=f"{DATA_HELP} Without it, a generated demo.", metavar="[DATA]")] = None,
     preset: Annotated[str, _model("default, or paper for the published recipe.")] = "default",
     dim: Annotated[int | None, _model("The network's width. By default 256; 64 for paper.")] = None,
     epochs: Annotated[int | None, _model("Passes over the graphs. By default 50 steps; 200 epochs for paper.")] = None,
     types: Annotated[str | None, _model("Supernode types, parted by commas; auto is the default choice.")] = None,
     smarts: Annotated[list[str] | None, _model("A SMARTS pattern whose matches are supernodes. May repeat.")] = None,
+    task: Annotated[str, _model("auto, classify or regress.")] = "auto",
+    feature_columns: Annotated[list[str] | None, _model("Covariates, parted by commas. May repeat.")] = None,
+    descriptors: Annotated[
+        bool, Option("--descriptors", help="Use RDKit's descriptors as covariates.", rich_help_panel="Model")
+    ] = False,
     no_labels: Annotated[bool, Option("--no-labels", help="Learn embeddings alone.", rich_help_panel="Model")] = False,
     seed: Annotated[int, _model("Seeds the network and the folds.")] = 0,
     folds: Annotated[
         str,
         _evaluation("A number of folds, or a file with each graph's fold. 0 skips evaluation.", metavar="N|FILE"),
     ] = "10",
+    split: Annotated[str | None, _evaluation("scaffold or random: one split of 80, 10 and 10%.")] = None,
+    group_column: Annotated[str | None, _evaluation("A column of groups that stay together.", metavar="NAME")] = None,
+    repeats: Annotated[int, _evaluation("Evaluate this often, with other seeds.")] = 1,
     split_column: Annotated[
         str | None, _evaluation("A column of train, valid and test, in place of folds.", metavar="NAME")
     ] = None,
@@ -43,7 +61,7 @@ def train(
     controls: Annotated[bool, _evaluation("Also score what tells you what training bought.", "--controls")] = False,
     out: Annotated[Path | None, Option(help="Save the model here.", metavar="DIR", rich_help_panel="Running")] = None,
     report: Annotated[
-        Path | None, Option(help="Write an HTML report.", metavar="FILE", rich_help_panel="Running")
+        Path | None, Option(help="Write an HTML report, with the controls.", metavar="FILE", rich_help_panel="Running")
     ] = None,
     device: Device = "auto",
     threads: Threads = None,
@@ -52,7 +70,7 @@ def train(
     ] = False,
     as_json: Json = False,
 ) -> None:
-    """Learn embeddings, evaluate, and fit a classifier on all the labels."""
+    """Learn embeddings, evaluate, and fit a predictor on all the labels."""
     start = time.perf_counter()
     with progress_bar() as monitor:
         from gchgnn import GChgnn, demo_graphs, evaluate, read_graphs
@@ -74,6 +92,8 @@ def train(
             epochs=epochs,
             types=None if types is None else types.replace(",", " ").split(),
             smarts=smarts,
+            feature_columns=_split_names(feature_columns or [], graphs.columns),
+            descriptors=descriptors,
             random_state=seed,
             device=device,
             threads=threads,
@@ -84,34 +104,34 @@ def train(
             [None] * len(graphs) if no_labels else None,
             estimator=estimator,
             folds=parts,
-            split=split_column,
+            label_columns=label_columns,
+            task=task,
+            split=split,
+            split_column=split_column,
+            groups=group_column,
+            repeats=repeats,
             inductive=inductive,
-            controls=controls,
+            controls=controls or report is not None,
             monitor=monitor,
         )
         if out is not None:
-            study.model.save(out)
+            study.save(out)
         if report is not None:
             with monitor.stage("report"):
                 study.write_report(report)
     seconds = study.seconds | {"total": time.perf_counter() - start}
     if data is None:
         console(stderr=True).print("No DATA was given, so this is a demo on generated graphs.")
-    summary, names = graphs.summary(), list(study.model.model_.encoder.vocabulary.by_type)
+    for note in study.notes:
+        console(stderr=True).print(f"note: {note}")
     if as_json:
-        result = {"name": graphs.name, "data": summary, "backend": study.backend, "protocol": study.protocol}
-        print(json.dumps(result | {"split": study.split, "types": names, "scores": study.scores, "seconds": seconds}))
+        result = {name: getattr(study, name) for name in _JSON} | {"duplicates": asdict(study.duplicates)}
+        result |= {"name": graphs.name, "types": list(study.model.model_.encoder.vocabulary.by_type)}
+        print(json.dumps(result | {"seconds": seconds}))
         return
-    show = console().print
-    show(data_line(graphs.name, summary))
-    if graphs.reading.label_column and not no_labels:
-        show(f"Labels: the column {graphs.reading.label_column}")
-    show(f"Supernode types: {', '.join(names)}")
-    if study.scores:
-        show(f"Scores on {study.split}, {study.protocol}:")
-        show(scores_table(study.scores))
-    elif no_labels or not summary["labelled"]:
-        show("Without labels, only embeddings were learned.")
+    show_study(study)
     stages = ", ".join(f"{stage} {value:.1f}" for stage, value in study.seconds.items())
-    show(f"{seconds['total']:.1f} s on {study.backend} ({stages})")
-    show("The model was not saved; add --out DIR to keep it." if out is None else f"Saved the model to {out}")
+    console().print(f"{seconds['total']:.1f} s on {study.backend} ({stages})")
+    console().print(
+        "The model was not saved; add --out DIR to keep it." if out is None else f"Saved the model to {out}"
+    )

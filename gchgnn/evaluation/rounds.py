@@ -1,19 +1,28 @@
 """Scoring the predictor and its controls on each fold."""
 
-from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from torch import Tensor
 
 from gchgnn.evaluation.folds import Part
-from gchgnn.evaluation.metrics import Round, Summary, score, summarise
+from gchgnn.evaluation.metrics import Round, Summary, average, score_classes, score_numbers, summarise
 from gchgnn.evaluation.svm import svm_scores
 from gchgnn.graphs import GraphCollection
-from gchgnn.predictors.classifier import fit_classifier
+from gchgnn.predictors.predictor import fit_predictor
+from gchgnn.targets import Target
 from gchgnn.training import Features, Fit
 
 Scores = dict[str, Summary]
+
+PREDICTORS = {
+    "model": "the saved predictor",
+    "embedding": "embedding alone",
+    "untrained": "before training",
+    "counts": "without embedding",
+    "majority": "a constant",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,31 +38,71 @@ class Described:
         return Described(features, before)
 
 
-def score_round(graphs: Described, codes: np.ndarray, part: Part, seed: int) -> tuple[dict[str, Round], np.ndarray]:
-    """The scores of each predictor, and the model's probabilities for the labelled test graphs."""
-    train, test = np.flatnonzero(part.train & (codes >= 0)), np.flatnonzero(part.test & (codes >= 0))
-    known, unknown, classes = graphs.features.take(train), graphs.features.take(test), int(codes.max()) + 1
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Of one round. The lists have an entry for each target."""
 
-    def by_probability(probabilities: np.ndarray) -> Round:
-        return score(codes[test], probabilities.argmax(1), probabilities)
+    repeat: int
+    fold: int
+    tested: np.ndarray  # the rows of the graphs
+    outputs: list[np.ndarray]  # the model's, for those
+    scores: dict[str, list[Round]]  # by predictor
 
-    def by_machine(embeddings: Tensor) -> Round:
-        vectors = embeddings.cpu().numpy()
-        return score(codes[test], *svm_scores(vectors[train], codes[train], vectors[test], classes, seed))
 
-    probabilities = fit_classifier(known, codes[train], classes).probabilities(unknown)
-    scores = {"model": by_probability(probabilities)}
+def score_round(
+    graphs: Described, targets: Sequence[Target], groups: np.ndarray | None, part: Part, repeat: int, seed: int
+) -> Result:
+    train = np.flatnonzero(part.train)
+    test = np.flatnonzero(part.test & np.any([target.known for target in targets], 0))
+    known, unknown = graphs.features.take(train), graphs.features.take(test)
+    taught, inner = [target.take(train) for target in targets], None if groups is None else groups[train]
+
+    def scored(outputs: Sequence[np.ndarray]) -> list[Round]:
+        return [_score(target, test, output) for target, output in zip(targets, outputs, strict=True)]
+
+    outputs = fit_predictor(known, taught, inner)(unknown)
+    scores = {"model": scored(outputs)}
     if graphs.untrained is not None:
-        scores["embedding"] = by_machine(graphs.features.embeddings)
-        scores["untrained"] = by_machine(graphs.untrained)
-        scores["counts"] = by_probability(fit_classifier(known, codes[train], classes, 0).probabilities(unknown))
-        scores["majority"] = by_probability(np.tile(np.bincount(codes[train], minlength=classes), (len(test), 1)))
-    return scores, probabilities
+        for name, embeddings in ("embedding", graphs.features.embeddings), ("untrained", graphs.untrained):
+            vectors = embeddings.cpu().numpy()
+            scores[name] = [_by_machine(vectors, target, train, test, groups, seed) for target in targets]
+        scores["counts"] = scored(fit_predictor(known, taught, inner, share=0)(unknown))
+        scores["majority"] = scored([np.tile(_constant(target), (len(test), 1)) for target in taught])
+    return Result(repeat, part.fold, test, outputs, scores)
 
 
-def summarise_rounds(rounds: list[dict[str, Round]]) -> Scores:
-    by_name = defaultdict(list)
-    for scores in rounds:
-        for name, metrics in scores.items():
-            by_name[name].append(metrics)
-    return {name: summarise(metrics) for name, metrics in by_name.items()}
+def _score(target: Target, test: np.ndarray, output: np.ndarray, predicted: np.ndarray | None = None) -> Round:
+    known = target.known[test]
+    values = target.values[test[known]]
+    if target.classes is None:
+        return score_numbers(values, (output if predicted is None else predicted[:, None])[known])
+    predicted = output.argmax(1) if predicted is None else predicted
+    return score_classes(values.astype(np.int64), predicted[known], output[known], target.positive)
+
+
+def _by_machine(
+    vectors: np.ndarray, target: Target, train: np.ndarray, test: np.ndarray, groups: np.ndarray | None, seed: int
+) -> Round:
+    train, classes = train[target.known[train]], 0 if target.classes is None else len(target.classes)
+    y = target.values[train].astype(np.int64 if classes else np.float64)
+    predicted, evidence = svm_scores(
+        vectors[train], y, vectors[test], classes, seed, None if groups is None else groups[train]
+    )
+    return _score(target, test, evidence, predicted)
+
+
+def _constant(target: Target) -> np.ndarray:
+    values = target.values[target.known]
+    return (
+        values.mean(keepdims=True)
+        if target.classes is None
+        else np.bincount(values.astype(np.int64), minlength=len(target.classes))
+    )
+
+
+def summarise_results(results: Sequence[Result], target: int | None = None) -> Scores:
+    """Of one target, or of the mean over all."""
+    return {
+        name: summarise([average(r.scores[name]) if target is None else r.scores[name][target] for r in results])
+        for name in (results[0].scores if results else ())
+    }

@@ -32,7 +32,7 @@ def from_molecules(items: Iterable[Any]) -> GraphCollection:
 
     An item that is missing or cannot be parsed becomes a graph of no nodes, with the reason in `errors`.
     """
-    rdkit = _rdkit()
+    rdkit = import_rdkit()
     kinds: dict[tuple[Any, ...], int] = {}
     atoms, written_at, bonds = array("i"), array("i"), array("i")
     records: list[tuple[int, int, bytes, str]] = []  # atoms, bonds, binary form, error
@@ -68,17 +68,23 @@ def from_molecules(items: Iterable[Any]) -> GraphCollection:
 
 def molecule(binary: bytes) -> "Mol":
     """The molecule of an entry of `GraphCollection.molecules`, with no atoms if its record failed."""
-    chem = _rdkit().Chem
+    chem = import_rdkit().Chem
     return chem.Mol(binary) if binary else chem.Mol()
 
 
 def fragment_smiles(binary: bytes, nodes: Iterable[int]) -> str:
     """The SMILES of some nodes, numbered within their graph, and of the bonds between them."""
     atoms = sorted({int(node) for node in nodes})
-    return _rdkit().Chem.MolFragmentToSmiles(molecule(binary), atoms, isomericSmiles=False) if atoms else ""
+    return (
+        import_rdkit().Chem.MolFragmentToSmiles(
+            molecule(binary), atoms, isomericSmiles=False, allHsExplicit=len(atoms) == 1
+        )
+        if atoms
+        else ""
+    )
 
 
-def _rdkit() -> Any:
+def import_rdkit() -> Any:
     try:
         import rdkit.Chem
     except ImportError:
@@ -101,7 +107,7 @@ def _bonds(mol: "Mol") -> Iterable[Any]:
 
 def _standardised(item: Any) -> tuple["Mol", Iterable[int], bool]:
     """A molecule in one form for all its spellings, where each atom was written, and whether it has stereo."""
-    chem = _rdkit().Chem
+    chem = import_rdkit().Chem
     mol = _as_written(item)
     if not mol.GetNumAtoms():
         raise _Unreadable("The molecule has no atoms.")
@@ -125,7 +131,7 @@ def _standardised(item: Any) -> tuple["Mol", Iterable[int], bool]:
 
 def _as_written(item: Any) -> "Mol":
     """A molecule of our own, unsanitised and with every atom that the item has."""
-    chem = _rdkit().Chem
+    chem = import_rdkit().Chem
     if isinstance(item, chem.Mol):
         return chem.Mol(item)
     if isinstance(item, str):
@@ -136,7 +142,7 @@ def _as_written(item: Any) -> "Mol":
 
 
 def _parsed(text: str) -> "Mol":
-    rdkit = _rdkit()
+    rdkit = import_rdkit()
     smiles = text.strip()
     if not smiles:
         raise _Unreadable("The SMILES is empty.")
@@ -159,7 +165,7 @@ def _parsed(text: str) -> "Mol":
 def _without_hydrogens(mol: "Mol") -> tuple["Mol", Iterable[int]]:
     if mol.GetNumHeavyAtoms() == mol.GetNumAtoms():
         return mol, range(mol.GetNumAtoms())
-    chem = _rdkit().Chem
+    chem = import_rdkit().Chem
     for place, atom in enumerate(_atoms(mol)):
         atom.SetIntProp(_WRITTEN_AT, place)
     # Only hydrogens that no one heavy atom can count stay nodes: lone, bridging, or in H2.

@@ -2,9 +2,10 @@
 
 import csv
 import json
+import math
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -17,6 +18,11 @@ from gchgnn.graphs.coded import NUMBER
 
 Columns = dict[str, np.ndarray]
 TABLE_SUFFIXES = (".csv", ".parquet")
+
+
+def columns_of(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> Columns:
+    """None stands where a row lacks a column."""
+    return {name: np.fromiter((row.get(name) for row in rows), object, len(rows)) for name in names}
 
 
 def check_output(path: Path | None, suffixes: tuple[str, ...] = TABLE_SUFFIXES) -> None:
@@ -57,7 +63,10 @@ def write_table(columns: Columns, path: Path | None) -> None:
 
 def as_json(columns: Columns) -> str:
     """One object, whose "rows" are objects too. A missing number is null."""
-    cells = ([None if value != value else value for value in column.tolist()] for column in columns.values())
+    cells = (
+        [None if isinstance(value, float) and not math.isfinite(value) else value for value in column.tolist()]
+        for column in columns.values()
+    )
     return json.dumps({"rows": [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]}, default=str)
 
 

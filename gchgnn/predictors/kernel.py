@@ -23,6 +23,7 @@ class Kernel:
 
     supernodes: Supernodes
     embeddings: Tensor  # [landmarks, width]
+    covariates: Tensor  # [landmarks, 0 or more]
     share: float  # of the Gaussian
 
     @cached_property
@@ -34,10 +35,23 @@ class Kernel:
         """[graphs, landmarks]"""
         vocabulary, landmarks = self._known
         matrix = similarity(vocabulary.link(graphs.supernodes), landmarks)
-        if not self.share:
-            return matrix
-        centre = self.embeddings.mean(0)
-        x, y = graphs.embeddings - centre, self.embeddings - centre
-        spread = y.square().sum(1).mean().clamp(min=1e-6)
-        squares = torch.addmm(y.square().sum(1), x, y.T, alpha=-2).add_(x.square().sum(1, keepdim=True))
-        return matrix.lerp_(squares.clamp_(min=0).div_(-spread).exp_(), self.share)
+        if self.share:
+            matrix.lerp_(_gaussian(graphs.embeddings, self.embeddings, 1), self.share)
+        if width := self.covariates.shape[1]:
+            # Covariates act smoothly, linearly beyond their range, and together with the structure.
+            near = _gaussian(graphs.covariates, self.covariates, 2)
+            matrix = (
+                torch.addcmul(matrix + near, matrix, near)
+                .addmm_(graphs.covariates, self.covariates.T, alpha=1 / width)
+                .div_(2)
+            )
+        return matrix
+
+
+def _gaussian(x: Tensor, y: Tensor, reach: float) -> Tensor:
+    """Its squared width is `reach` times the variance of the rows of y."""
+    centre = y.mean(0)
+    x, y = x - centre, y - centre
+    variance = y.square().sum(1).mean().clamp(min=1e-6)
+    squares = torch.addmm(y.square().sum(1), x, y.T, alpha=-2).add_(x.square().sum(1, keepdim=True))
+    return squares.clamp_(min=0).div_(-reach * variance).exp_()

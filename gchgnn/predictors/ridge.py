@@ -1,12 +1,13 @@
-"""Kernel ridge regression, whose leave-one-out predictions come in closed form."""
+"""Kernel ridge regression. What it would predict without a graph, or without a group, comes in closed form."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import torch
 from torch import Tensor
 
+from gchgnn.ops.ragged import pointers
 from gchgnn.predictors.kernel import Kernel
 from gchgnn.training import Features
 
@@ -14,54 +15,75 @@ MAX_EXACT = 10_000  # labelled graphs; beyond them, LANDMARKS of them span the m
 LANDMARKS = 4096
 MIN_HELD_OUT = 2048
 PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
-_CHUNK = 4096
+CHUNK = 4096
+
+Solver = Callable[[float], tuple[Tensor, Tensor]]  # from a penalty to weights and held-out residuals
 
 
 @dataclass(frozen=True, eq=False)
 class Ridge:
-    kernel: Kernel
     weights: Tensor  # [landmarks, outputs]
     offset: Tensor  # [outputs]
     penalty: float
 
-    def __call__(self, graphs: Features) -> Tensor:
-        """[graphs, outputs], in double precision."""
-        chunks = torch.arange(len(graphs)).split(_CHUNK)
-        return torch.cat([self.kernel(graphs.take(c)).double() @ self.weights.double() for c in chunks]) + self.offset
-
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """For some training graphs, what the model would have predicted without each."""
+    """For some training graphs, what the model would have predicted without each one's group."""
 
     graphs: Tensor
     predictions: Tensor
 
 
-Solver = Callable[[float], tuple[Tensor, Tensor]]  # from a penalty to weights and held-out residuals
+def fit_ridges(
+    graphs: Features, targets: Sequence[Tensor], groups: Tensor, ranking: Tensor, share: float
+) -> tuple[Kernel, list[tuple[Ridge, HeldOut]]]:
+    """One kernel, and a ridge for each [graphs, outputs] target, whose rows are NaN where it is unknown.
+
+    Where there are too many graphs, the first of `ranking` are the landmarks.
+    """
+    order, exact = _by_group(graphs.supernodes.fingerprints(), groups), len(graphs) <= MAX_EXACT
+    landmarks = graphs.take(order if exact else ranking[:LANDMARKS])
+    kernel = Kernel(landmarks.supernodes, landmarks.embeddings, landmarks.covariates, share)
+    gram, fits = kernel(landmarks), []
+    for target in targets:
+        known = ~target[order, 0].isnan()
+        rows = order[known]
+        offset, sizes = target[rows].mean(0), _last_groups(groups[rows])
+        centred, held = (target[rows] - offset).float(), rows[-int(sizes.sum()) :]
+        solve = _exact(gram, known, centred, sizes) if exact else _nystrom(kernel, gram, graphs, rows, centred, sizes)
+        penalty, weights, residuals = _tuned(solve, len(rows))
+        fits.append((Ridge(weights.contiguous(), offset, penalty), HeldOut(held, target[held] - residuals)))
+    return kernel, fits
 
 
-def fit_ridge(graphs: Features, targets: Tensor, order: Tensor, share: float) -> tuple[Ridge, HeldOut]:
-    """Choose the penalty by leave-one-out error. Where there are too many graphs, `order` ranks the landmarks."""
-    count, offset = len(graphs), targets.mean(0)
-    shuffled = graphs.supernodes.fingerprints().argsort(stable=True)
-    held = shuffled[-min(max(MIN_HELD_OUT, count // 2), MAX_EXACT) :]
-    landmarks = graphs.take(shuffled if count <= MAX_EXACT else order[:LANDMARKS])
-    kernel = Kernel(landmarks.supernodes, landmarks.embeddings, share)
-    if count <= MAX_EXACT:
-        solve = cache(_exact(kernel(landmarks), targets[shuffled] - offset, len(held)))
-    else:
-        solve = cache(_through_landmarks(kernel, landmarks, graphs, targets - offset, held))
+def _by_group(fingerprints: Tensor, groups: Tensor) -> Tensor:
+    """An order that keeps each group together, and is otherwise that of a hash of content."""
+    least = fingerprints.new_zeros(int(groups.max()) + 1).scatter_reduce(
+        0, groups, fingerprints, "amin", include_self=False
+    )
+    order = groups.argsort(stable=True)
+    return order[least[groups[order]].argsort(stable=True)]
 
+
+def _last_groups(groups: Tensor) -> Tensor:
+    """The sizes of the groups at the end that are held out. The first is cut only if they would be too many."""
+    sizes = groups.unique_consecutive(return_counts=True)[1].flip(0)
+    ends = sizes.cumsum(0)
+    wanted = ends - sizes < min(max(MIN_HELD_OUT, len(groups) // 2), MAX_EXACT)
+    return (sizes - (ends - MAX_EXACT).clamp(min=0))[wanted].flip(0)
+
+
+def _tuned(solve: Solver, count: int) -> tuple[float, Tensor, Tensor]:
     # The error has one minimum in practice, so walk downhill instead of trying every penalty.
     # A few labels cannot vouch for a large penalty, which would predict their mean for every graph.
-    best, place, allowed = -1, 2, sum(penalty <= max(0.3, len(graphs) / 50) for penalty in PENALTIES)
+    solve, allowed = cache(solve), sum(penalty <= max(0.3, count / 50) for penalty in PENALTIES)
+    best, place = -1, 2
     while place != best:
         best = place
         nearby = (p for p in (best, best - 1, best + 1) if 0 <= p < allowed)
         place = min(nearby, key=lambda p: solve(PENALTIES[p])[1].square().sum().item())
-    weights, residuals = solve(PENALTIES[best])
-    return Ridge(kernel, weights.contiguous(), offset, PENALTIES[best]), HeldOut(held, targets[held] - residuals)
+    return PENALTIES[best], *solve(PENALTIES[best])
 
 
 def _factor(gram: Tensor, penalty: float) -> Tensor:
@@ -72,36 +94,54 @@ def _factor(gram: Tensor, penalty: float) -> Tensor:
     return factor
 
 
-def _exact(gram: Tensor, targets: Tensor, held: int) -> Solver:
-    """Holds out each of the last graphs, whose corner of the inverse needs only that corner of the factor."""
+def _members(sizes: Tensor) -> Iterator[Tensor]:
+    """[groups, size]: the places of consecutive groups, for one size after another."""
+    starts = pointers(sizes)[:-1]
+    for size in sizes.unique().tolist():
+        yield starts[sizes == size, None] + torch.arange(size, device=sizes.device)
+
+
+def _exact(gram: Tensor, known: Tensor, targets: Tensor, sizes: Tensor) -> Solver:
+    """Holds out the last graphs, whose corner of the inverse needs only that corner of the factor."""
+    gram, held = gram if known.all() else gram[known][:, known], int(sizes.sum())
 
     def solve(penalty: float) -> tuple[Tensor, Tensor]:
         factor = _factor(gram, penalty)
-        weights = torch.cholesky_solve(targets, factor)
-        return weights, weights[-held:] / torch.cholesky_inverse(factor[-held:, -held:]).diagonal()[:, None]
+        weights = targets.new_zeros(len(known), targets.shape[1])
+        weights[known] = torch.cholesky_solve(targets, factor)
+        inverse, residuals = torch.cholesky_inverse(factor[-held:, -held:]), weights[known][-held:]
+        for group in _members(sizes):
+            residuals[group] = torch.linalg.solve(inverse[group[:, :, None], group[:, None]], residuals[group])
+        return weights, residuals
 
     return solve
 
 
-def _through_landmarks(kernel: Kernel, landmarks: Features, graphs: Features, targets: Tensor, held: Tensor) -> Solver:
-    """The Nyström method: ridge regression on each graph's coordinates in the span of the landmarks."""
-    basis = _factor(kernel(landmarks), PENALTIES[0])
+def _nystrom(kernel: Kernel, gram: Tensor, graphs: Features, rows: Tensor, targets: Tensor, sizes: Tensor) -> Solver:
+    """Ridge regression on each graph's coordinates in the span of the landmarks, whose kernel is `gram`."""
+    basis, held = _factor(gram, PENALTIES[0]), int(sizes.sum())
 
     def coordinates(chunk: Tensor) -> Tensor:  # [landmarks, chunk]
         return torch.linalg.solve_triangular(basis, kernel(graphs.take(chunk)).T, upper=False)
 
-    gram, moments = torch.zeros_like(basis), targets.new_zeros(len(basis), targets.shape[1])
-    for chunk in torch.arange(len(graphs), device=targets.device).split(_CHUNK):
+    scatter, moments = torch.zeros_like(basis), targets.new_zeros(len(basis), targets.shape[1])
+    for chunk, values in zip(rows.split(CHUNK), targets.split(CHUNK), strict=True):
         part = coordinates(chunk)
-        gram.addmm_(part, part.T)
-        moments.addmm_(part, targets[chunk])
-    sample = coordinates(held)
+        scatter.addmm_(part, part.T)
+        moments.addmm_(part, values)
+    sample = coordinates(rows[-held:])
 
     def solve(penalty: float) -> tuple[Tensor, Tensor]:
-        factor = _factor(gram.double(), penalty + 1e-6 * len(graphs)).float()  # the floor absorbs the sums' rounding
+        factor = _factor(scatter.double(), penalty + 1e-6 * len(rows)).float()  # the floor absorbs the sums' rounding
         slopes = torch.cholesky_solve(moments, factor)
-        leverage = torch.linalg.solve_triangular(factor, sample, upper=False).square().sum(0)
-        residuals = (targets[held] - sample.T @ slopes) / (1 - leverage[:, None]).clamp(min=1e-3)
+        whitened, residuals = (
+            torch.linalg.solve_triangular(factor, sample, upper=False).T,
+            targets[-held:] - sample.T @ slopes,
+        )
+        for group in _members(sizes):
+            influence = whitened[group] @ whitened[group].mT
+            rest = 1.0001 * torch.eye(group.shape[1], device=group.device) - influence
+            residuals[group] = torch.linalg.solve(rest, residuals[group])
         return torch.linalg.solve_triangular(basis.T, slopes, upper=True), residuals
 
     return solve

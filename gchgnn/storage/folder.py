@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +13,11 @@ import safetensors.torch
 from torch import Tensor
 
 from gchgnn.errors import InputError
+from gchgnn.io.tables import Columns, write_table
 
 FORMAT, VERSION = "gchgnn-model", 1
 MANIFEST, ARRAYS = "manifest.json", "arrays.safetensors"
+FOLD_SCORES, OUT_OF_FOLD = "fold_scores.csv", "out_of_fold.csv"  # for the user; loading does not read them
 
 
 def check_destination(path: Path) -> None:
@@ -30,7 +33,7 @@ def check_destination(path: Path) -> None:
     elif path.samefile("."):
         raise InputError(f"{path}: is the working folder, which saving would replace. Name a folder inside it.")
     elif names := {entry.name for entry in path.iterdir()}:
-        if others := names - {MANIFEST, ARRAYS}:
+        if others := names - {MANIFEST, ARRAYS, FOLD_SCORES, OUT_OF_FOLD}:
             raise InputError(f"{path}: holds {min(others)}, which is no part of a model, so it is not replaced.")
         try:
             _read_manifest(path)
@@ -38,7 +41,9 @@ def check_destination(path: Path) -> None:
             raise InputError(f"{error} The folder is not replaced.") from None
 
 
-def write_folder(path: Path, manifest: dict[str, Any], arrays: dict[str, Tensor]) -> None:
+def write_folder(
+    path: Path, manifest: dict[str, Any], arrays: dict[str, Tensor], tables: Mapping[str, Columns]
+) -> None:
     check_destination(path)
     path = path.resolve()
     data = safetensors.torch.save({name: array.cpu().contiguous().clone() for name, array in arrays.items()})
@@ -51,6 +56,8 @@ def write_folder(path: Path, manifest: dict[str, Any], arrays: dict[str, Tensor]
         new.mkdir()
         (new / ARRAYS).write_bytes(data)
         (new / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        for name, columns in tables.items():
+            write_table(columns, new / name)
         if path.exists():
             shutil.copymode(path, new)
             path.rename(old)

@@ -10,14 +10,16 @@ from torch import Tensor
 from gchgnn.graphs import Reading
 from gchgnn.model import Model
 from gchgnn.ops.ragged import Ragged
-from gchgnn.predictors.classifier import Classifier
+from gchgnn.predictors.calibration import Conformal, Softmax
 from gchgnn.predictors.kernel import Kernel
+from gchgnn.predictors.predictor import Head, Predictor
 from gchgnn.predictors.ridge import Ridge
 from gchgnn.settings import Recipe
 from gchgnn.supernodes.context import Context, TypeFunction
 from gchgnn.supernodes.extraction import Supernodes
 from gchgnn.supernodes.vocabulary import Vocabulary
 from gchgnn.training import ENCODERS
+from gchgnn.training.covariates import Covariate
 
 Manifest = dict[str, Any]
 Arrays = dict[str, Tensor]
@@ -35,12 +37,13 @@ def pack(model: Model) -> tuple[Manifest, Arrays]:
             "bin_edges": None if context.bin_edges is None else context.bin_edges.tolist(),
         },
         "reading": asdict(model.reading),
+        "covariates": [asdict(covariate) for covariate in encoder.covariates],
         "predictor": None,
         "training": {
             "least_coverage": model.least_coverage,
             "losses": model.losses,
             "ids": _listed(model.ids),
-            "labels": _listed(model.labels),
+            "labels": {name: _listed(labels) for name, labels in model.labels.items()},
         },
     }
     arrays = _under("weights", encoder.state_dict()) | _under("memory", encoder.memory)
@@ -49,21 +52,35 @@ def pack(model: Model) -> tuple[Manifest, Arrays]:
         "training/embeddings": torch.tensor(model.embeddings),
         "training/examples": torch.tensor(model.examples),
     }
-    if model.classifier is not None and model.classes is not None:
-        ridge = model.classifier.ridge
-        manifest["predictor"] = {
-            "kind": "kernel_ridge_classifier",
-            "classes": _listed(model.classes),
-            "embedding_share": ridge.kernel.share,
-            "penalty": ridge.penalty,
-            "slope": model.classifier.slope,
-            "bias": model.classifier.bias.tolist(),
-        }
-        arrays |= _under("predictor", {"weights": ridge.weights, "offset": ridge.offset})
-        arrays["predictor/embeddings"] = ridge.kernel.embeddings
+    if model.predictor is not None:
+        kernel, heads = model.predictor.kernel, []
+        arrays |= _under("landmarks", {"embeddings": kernel.embeddings, "covariates": kernel.covariates})
         for index, name in enumerate(types):
-            arrays |= _under(f"landmarks/{index}", vars(ridge.kernel.supernodes.by_type[name]))
+            arrays |= _under(f"landmarks/{index}", vars(kernel.supernodes.by_type[name]))
+        for index, head in enumerate(model.predictor.heads):
+            entry, own = _pack_head(head)
+            heads.append(entry)
+            arrays |= _under(f"heads/{index}", own)
+        manifest["predictor"] = {"kind": "kernel_ridge", "embedding_share": kernel.share, "heads": heads}
     return manifest, arrays
+
+
+def _pack_head(head: Head) -> tuple[Manifest, Arrays]:
+    entry: Manifest = {"name": head.name, "penalty": head.ridge.penalty}
+    arrays = {"weights": head.ridge.weights, "offset": head.ridge.offset}
+    if isinstance(head.calibration, Conformal):
+        return entry | {"kind": "number"}, arrays | {"errors": torch.tensor(head.calibration.errors)}
+    assert head.classes is not None
+    entry |= {"kind": "classes", "classes": _listed(head.classes), "positive": head.positive}
+    return entry | {"slope": head.calibration.slope, "bias": head.calibration.bias.tolist()}, arrays
+
+
+def _unpack_head(entry: Manifest, arrays: Arrays) -> Head:
+    ridge = Ridge(arrays["weights"], arrays["offset"], entry["penalty"])
+    if entry["kind"] == "number":
+        return Head(entry["name"], None, 1, ridge, Conformal(arrays["errors"].cpu().numpy()))
+    calibration = Softmax(entry["slope"], np.array(entry["bias"]))
+    return Head(entry["name"], _array(entry["classes"]), entry["positive"], ridge, calibration)
 
 
 def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: dict[str, TypeFunction]) -> Model:
@@ -79,24 +96,25 @@ def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: 
     }
     encoder = ENCODERS[manifest["encoder"]["kind"]](recipe, vocabulary, _below("memory", arrays), context)
     encoder.to(device).eval().load_state_dict(_below("weights", arrays))
-    classes = classifier = None
-    if predictor := manifest["predictor"]:
-        landmarks = {name: Ragged(**_below(f"landmarks/{index}", arrays)) for index, name in types.items()}
-        kernel = Kernel(Supernodes(landmarks), arrays["predictor/embeddings"], predictor["embedding_share"])
-        ridge = Ridge(kernel, arrays["predictor/weights"], arrays["predictor/offset"], predictor["penalty"])
-        classes = _array(predictor["classes"])
-        classifier = Classifier(ridge, predictor["slope"], np.array(predictor["bias"]))
+    encoder.covariates = tuple(Covariate(**entry) for entry in manifest["covariates"])
+    predictor = None
+    if entry := manifest["predictor"]:
+        landmarks = Supernodes({name: Ragged(**_below(f"landmarks/{index}", arrays)) for index, name in types.items()})
+        kernel = Kernel(
+            landmarks, arrays["landmarks/embeddings"], arrays["landmarks/covariates"], entry["embedding_share"]
+        )
+        heads = (_unpack_head(head, _below(f"heads/{index}", arrays)) for index, head in enumerate(entry["heads"]))
+        predictor = Predictor(kernel, tuple(heads))
     return Model(
         encoder,
         Reading(**reading),
         _array(manifest["training"]["ids"]),
-        _array(manifest["training"]["labels"]),
+        {name: _array(labels) for name, labels in manifest["training"]["labels"].items()},
         training["embeddings"].numpy(),
         training["examples"].numpy(),
         manifest["training"]["losses"],
         manifest["training"]["least_coverage"],
-        classes,
-        classifier,
+        predictor,
     )
 
 

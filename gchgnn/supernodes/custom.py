@@ -6,7 +6,7 @@ from typing import Any
 
 from gchgnn.errors import InputError
 from gchgnn.graphs import GraphCollection, canonical_text
-from gchgnn.graphs.molecules import _rdkit, molecule
+from gchgnn.graphs.molecules import import_rdkit, molecule
 from gchgnn.supernodes.context import TypeFunction
 
 Occurrence = tuple[str, list[int]]  # a subgraph's name, and its nodes' numbers within the graph
@@ -16,7 +16,7 @@ MAX_MATCHES = 10_000  # of one pattern in one molecule
 
 @cache
 def compile_smarts(pattern: str) -> Any:
-    rdkit = _rdkit()
+    rdkit = import_rdkit()
     with rdkit.rdBase.BlockLogs():
         query = rdkit.Chem.MolFromSmarts(pattern) if isinstance(pattern, str) else None
     if query is None or not query.GetNumAtoms():

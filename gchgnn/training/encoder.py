@@ -1,7 +1,7 @@
 """A fitted encoder, and what it makes of graphs."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from gchgnn.settings import Recipe, Settings
 from gchgnn.supernodes.context import Context
 from gchgnn.supernodes.extraction import Supernodes, extract
 from gchgnn.supernodes.vocabulary import Vocabulary, coverage, first_holders
+from gchgnn.training.covariates import Covariate
 
 CHUNK = 2048  # graphs embedded at a time
 
@@ -25,13 +26,16 @@ class Features:
     supernodes: Supernodes
     embeddings: Tensor  # [graphs, width]
     coverage: Tensor  # [graphs]
+    covariates: Tensor  # [graphs, 0 or more]
 
     def __len__(self) -> int:
         return len(self.embeddings)
 
     def take(self, graphs: Tensor | np.ndarray) -> "Features":
         graphs = torch.as_tensor(graphs, device=self.embeddings.device)
-        return Features(self.supernodes.take(graphs), self.embeddings[graphs], self.coverage[graphs])
+        return Features(
+            self.supernodes.take(graphs), self.embeddings[graphs], self.coverage[graphs], self.covariates[graphs]
+        )
 
 
 class Encoder(nn.Module, ABC):
@@ -41,6 +45,7 @@ class Encoder(nn.Module, ABC):
         """`memory` is what a subclass keeps of the training graphs, beside its weights."""
         super().__init__()
         self.recipe, self.vocabulary, self.memory, self.context = recipe, vocabulary, memory, context
+        self.covariates: tuple[Covariate, ...] = ()
         self.generator = torch.Generator().manual_seed(recipe.seed)
 
     @classmethod
@@ -83,7 +88,14 @@ class Encoder(nn.Module, ABC):
             links = self.vocabulary.link(supernodes.take(chunk))
             embeddings.append(self(links, features[chunk]))
             covered.append(coverage(links))
-        return Features(supernodes, torch.cat(embeddings), torch.cat(covered))
+        return Features(supernodes, torch.cat(embeddings), torch.cat(covered), features[:, :0])
+
+    def with_covariates(self, features: Features, graphs: GraphCollection) -> Features:
+        return replace(features, covariates=self.encode_covariates(graphs))
+
+    def encode_covariates(self, graphs: GraphCollection) -> Tensor:
+        matrix = np.hstack([np.empty((len(graphs), 0)), *(each.encoded(graphs) for each in self.covariates)])
+        return torch.tensor(matrix, dtype=torch.float32, device=self.device)
 
 
 @dataclass(frozen=True, eq=False)

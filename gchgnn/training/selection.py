@@ -8,7 +8,7 @@ from torch import Tensor
 
 from gchgnn.errors import InputError
 from gchgnn.graphs import GraphCollection
-from gchgnn.settings import Recipe, Settings
+from gchgnn.settings import Recipe, Settings, listed
 from gchgnn.supernodes.context import Context, TypeFunction, fit_bins
 from gchgnn.supernodes.custom import compile_smarts
 from gchgnn.supernodes.extraction import Supernodes, extract
@@ -18,11 +18,6 @@ from gchgnn.supernodes.vocabulary import Vocabulary, coverage
 MAX_TRAINING_GRAPHS = 50_000  # about what the default steps can visit; it bounds the exact neighbour search
 LOW_COVERAGE = 0.75
 RARE_MIN_GRAPHS = 5
-
-
-def listed(value: Any) -> list[Any]:
-    """One type or pattern stands for a list of one."""
-    return [] if value is None else [value] if isinstance(value, str) or callable(value) else list(value)
 
 
 def named_functions(types: Sequence[Any]) -> dict[str, TypeFunction]:

@@ -52,7 +52,7 @@ def test_train_names_its_protocol_split_and_backend(run, tmp_path):
 
 def test_the_table_has_a_row_for_each_control(run):
     out = run("train", "data", "--folds", "3", "--controls", *QUICK)[1]
-    rows = [line.split()[0] for line in out.splitlines() if line.count("±") == 3]
+    rows = [line.split()[0] for line in out.splitlines() if line.count("±") == 5]
     assert rows == ["model", "embedding", "untrained", "counts", "majority"]
 
 

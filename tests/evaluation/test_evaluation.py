@@ -3,9 +3,9 @@ import pytest
 from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.svm import SVC
 
-from gchgnn import DataWarning, GChgnn, InputError, demo_graphs, evaluate, study
+from gchgnn import DataWarning, GChgnn, InputError, demo_graphs, evaluate, evaluating
 from gchgnn.evaluation.folds import deal
-from gchgnn.evaluation.metrics import score, summarise
+from gchgnn.evaluation.metrics import score_classes, summarise
 from gchgnn.evaluation.svm import svm_scores
 
 GRAPHS = demo_graphs(200)
@@ -24,9 +24,17 @@ def test_dealt_folds_are_balanced_in_size_and_in_every_class():
 
 def test_metrics_are_those_of_a_hand_calculation_and_null_where_undefined():
     evidence = np.array([0.1, 0.6, 0.4, 0.9])
-    both = score(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1]), np.c_[1 - evidence, evidence])
-    single = score(np.array([1]), np.array([1]), np.array([[0.2, 0.8]]))
-    assert both == pytest.approx({"accuracy": 0.75, "roc_auc": 0.75, "macro_f1": (2 / 3 + 4 / 5) / 2})
+    both = score_classes(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1]), np.c_[1 - evidence, evidence])
+    single = score_classes(np.array([1]), np.array([1]), np.array([[0.2, 0.8]]))
+    assert both == pytest.approx(
+        {
+            "accuracy": 0.75,
+            "roc_auc": 0.75,
+            "macro_f1": (2 / 3 + 4 / 5) / 2,
+            "average_precision": (1 + 2 / 3) / 2,
+            "balanced_accuracy": 0.75,
+        }
+    )
     assert summarise([single])["roc_auc"] == {"mean": None, "std": None}
     assert summarise([both, single])["accuracy"] == {"mean": 0.875, "std": 0.125}
 
@@ -51,8 +59,8 @@ def test_true_labels_are_learned_and_shuffled_ones_are_not(inductive):
 
 
 def test_an_inductive_round_never_sees_its_test_graphs(monkeypatch):
-    seen, fit = [], study.fit_encoder
-    monkeypatch.setattr(study, "fit_encoder", lambda g, *a, **k: seen.append(set(g.ids)) or fit(g, *a, **k))
+    seen, fit = [], evaluating.fit_encoder
+    monkeypatch.setattr(evaluating, "fit_encoder", lambda g, *a, **k: seen.append(set(g.ids)) or fit(g, *a, **k))
     folds = np.arange(200) // 100
     assert evaluate(GRAPHS, estimator=QUICK, folds=folds, inductive=True).protocol == "inductive"
     assert seen == [set(GRAPHS.ids), set(GRAPHS.ids[100:]), set(GRAPHS.ids[:100])]

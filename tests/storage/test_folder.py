@@ -33,7 +33,7 @@ def test_a_loaded_classifier_is_the_saved_one(tmp_path, preset, classes):
     assert loaded.model_.encoder.recipe == saved.model_.encoder.recipe
     for result in (lambda m: m.transform(GRAPHS), lambda m: m.predict_proba(GRAPHS), lambda m: m.predict(GRAPHS)):
         np.testing.assert_array_equal(result(loaded), result(saved), strict=True)
-    for name in ("ids", "labels", "embeddings", "examples"):
+    for name in ("ids", "embeddings", "examples"):
         np.testing.assert_array_equal(getattr(loaded.model_, name), getattr(saved.model_, name), strict=True)
 
 

@@ -1,0 +1,104 @@
+"""What every estimator can do once it is fitted."""
+
+import warnings
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from gchgnn.errors import DataWarning
+from gchgnn.explanation.tables import neighbours_table
+from gchgnn.graphs import GraphCollection, as_collection
+from gchgnn.io import read_graphs
+from gchgnn.io.tables import Columns
+from gchgnn.model import Model
+from gchgnn.runtime import running
+from gchgnn.settings import Settings, check_integer, listed
+from gchgnn.storage.folder import write_folder
+from gchgnn.storage.layout import pack
+from gchgnn.training import Features
+
+MAX_TOP = 10_000
+
+
+class Estimator(TransformerMixin, Settings, BaseEstimator):
+    model_: Model
+    _kind: ClassVar[str]  # in a manifest, which a user's subclass leaves as it is
+
+    def transform(self, X: Any) -> np.ndarray:
+        """[graphs, width]: a vector for each graph, which does not depend on the other graphs in X."""
+        graphs = noting_failures(self._graphs(X), "Their vectors are zero")
+        return self._describe(graphs).embeddings.cpu().numpy() * graphs.parsed[:, None]
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self)
+        return np.array([f"z{index}" for index in range(self.model_.embeddings.shape[1])], dtype=object)
+
+    def coverage(self, X: Any) -> np.ndarray:
+        """[graphs]: the share of each graph's supernodes that the model knows."""
+        return self._describe(self._graphs(X)).coverage.cpu().numpy()
+
+    def similar(self, X: Any, top: int = 5) -> Columns:
+        """A table of each graph's `top` nearest training graphs, by the cosine of their vectors."""
+        check_integer("top", top, 1, MAX_TOP)
+        graphs = self._graphs(X)
+        with running(self):
+            return neighbours_table(self.model_, graphs, self._describe(graphs).embeddings, top)
+
+    def read_graphs(self, source: Any, **options: Any) -> GraphCollection:
+        """Read new graphs as the training graphs were read, unless `options` say otherwise."""
+        check_is_fitted(self)
+        return read_graphs(source, hints=self.model_.reading, **options)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write a model folder. An earlier model there is replaced; anything else is refused."""
+        self._save(path, {})
+
+    def _save(self, path: str | PathLike[str], tables: Mapping[str, Columns]) -> None:
+        check_is_fitted(self)
+        encoder = self.model_.encoder
+        parameters = {
+            "preset": encoder.recipe.preset,
+            "dim": encoder.recipe.dim,
+            "epochs": encoder.recipe.epochs,
+            "types": None if self.types is None else [name for name in listed(self.types) if isinstance(name, str)],
+            "smarts": list(encoder.context.smarts) or None,
+            "feature_columns": [each.name for each in encoder.covariates if not each.descriptor] or None,
+            "descriptors": any(each.descriptor for each in encoder.covariates),
+            "random_state": encoder.recipe.seed,
+        }
+        manifest, arrays = pack(self.model_)
+        write_folder(Path(path).expanduser(), {"kind": self._kind, "parameters": parameters} | manifest, arrays, tables)
+
+    def _graphs(self, X: Any) -> GraphCollection:
+        check_is_fitted(self)
+        return as_collection(X)
+
+    def _describe(self, graphs: GraphCollection) -> Features:
+        with running(self):
+            return self.model_.encoder.describe(graphs)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+def usable(graphs: GraphCollection) -> GraphCollection:
+    """The records that are graphs, with a warning for what training will not see."""
+    for what in graphs.notes.unused:
+        warnings.warn(f"The input has {what}, which the model ignores.", DataWarning, stacklevel=3)
+    return graphs if graphs.parsed.all() else noting_failures(graphs, "They are left out")[graphs.parsed]
+
+
+def noting_failures(graphs: GraphCollection, consequence: str) -> GraphCollection:
+    if len(failed := np.flatnonzero(~graphs.parsed)):
+        first = f"{graphs.ids[failed[0]]}: {graphs.error_texts()[failed[0]].rstrip('.')}"
+        message = f"{len(failed):,} of {len(graphs):,} records cannot be read ({first}). {consequence}."
+        warnings.warn(message, DataWarning, stacklevel=3)
+    return graphs

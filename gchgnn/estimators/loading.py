@@ -1,0 +1,36 @@
+"""From a model folder to the estimator that its manifest names."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from gchgnn.errors import InputError
+from gchgnn.estimators.classifier import GChgnnClassifier
+from gchgnn.estimators.embedder import GChgnn
+from gchgnn.estimators.regressor import GChgnnRegressor
+from gchgnn.runtime import running
+from gchgnn.settings import listed
+from gchgnn.storage.folder import read_folder
+from gchgnn.storage.layout import unpack
+from gchgnn.training.selection import named_functions
+
+_KINDS = {kind._kind: kind for kind in (GChgnn, GChgnnClassifier, GChgnnRegressor)}
+
+
+def load(path: str | PathLike[str], *, types: Any = None, device: str = "auto") -> Any:
+    """Open a model folder. It holds no code, so `types` supplies again the functions that were types."""
+    manifest, arrays = read_folder(Path(path).expanduser())
+    if manifest["kind"] not in _KINDS:
+        raise InputError(f"{path}: holds a {manifest['kind']}, which this release does not know. Upgrade gchgnn.")
+    supplied = named_functions(listed(types))
+    needed = [name.removeprefix("function:") for name in manifest["encoder"]["types"] if name.startswith("function:")]
+    if not supplied.keys() >= set(needed):
+        raise InputError(
+            f"{path}: uses Python functions as types. Open it with load(path, types=[{', '.join(needed)}])."
+        )
+    estimator = _KINDS[manifest["kind"]](**manifest["parameters"], device=device)
+    if needed:
+        estimator.types = listed(estimator.types) + [supplied[name] for name in needed]
+    with running(estimator) as chosen:
+        estimator.model_ = unpack(manifest, arrays, chosen, supplied)
+    return estimator
