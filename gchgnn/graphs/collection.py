@@ -99,6 +99,10 @@ class GraphCollection:
         start, end = self.node_ptr[_positions(position, len(self))[0] :][:2]
         return np.arange(end - start) if self.node_ids is None else self.node_ids[start:end]
 
+    def error_texts(self) -> np.ndarray:
+        """A new array of each record's error, which is empty where it has none."""
+        return np.full(len(self), "", object) if self.errors is None else self.errors.astype(object)
+
     def summary(self) -> dict[str, int]:
         """The numbers of graphs, nodes, undirected edges, labelled graphs, classes and skipped records."""
         classes, codes = encode_classes(self.labels[self.parsed])
