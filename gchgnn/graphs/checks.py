@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from gchgnn.errors import InputError
-from gchgnn.graphs.coded import Coded
+from gchgnn.graphs.coded import Coded, is_missing
 from gchgnn.graphs.labels import as_labels, parse_labels
 
 MAX_NODES = 2**31 - 1  # node numbers are int32
@@ -71,6 +71,14 @@ def checked_ids(ids: Any, count: int, what: str = "ids") -> np.ndarray:
     # One dtype for unlike ids would change some of them.
     alike = set(map(type, ids)) in ({int}, {str})
     return np.array(ids) if alike else np.fromiter(ids, object, count)
+
+
+def checked_texts(values: Any, count: int, what: str) -> np.ndarray:
+    if isinstance(values, str) or getattr(values, "ndim", 1) > 1:
+        raise InputError(f"{what} must be a list or a 1-D array, with one value for each graph.")
+    _check_length(values, count, what)
+    values = np.asarray(values) if hasattr(values, "__array__") else values
+    return np.array(["" if is_missing(value) else str(value) for value in values], object)
 
 
 def checked_attributes(values: Any, count: int) -> np.ndarray | None:

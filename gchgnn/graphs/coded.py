@@ -34,6 +34,13 @@ def canonical_text(value: object) -> str:
     return f"{whole:f}" if whole else "0"
 
 
+def is_missing(value: object) -> bool:
+    """Whether it is None, NaN or pandas' NA."""
+    return (
+        value is None or (isinstance(value, float | np.floating) and value != value) or type(value).__name__ == "NAType"
+    )
+
+
 @dataclass(frozen=True, eq=False)
 class Coded:
     """Item i has the label `names[codes[i]]`. Some names may be out of use."""

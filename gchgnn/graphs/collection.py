@@ -36,6 +36,7 @@ class GraphCollection:
     errors: np.ndarray | None = None  # [graphs] of texts: why a record became a graph of no nodes, or ""
     columns: dict[str, np.ndarray] = field(default_factory=dict)  # [graphs] of texts each: a table's other columns
     reading: Reading = field(default_factory=Reading)  # with the columns that were found filled in
+    edge_weights: np.ndarray | None = None  # float32 [half-edges], NaN where one is missing
 
     @classmethod
     def from_edges(
@@ -103,6 +104,13 @@ class GraphCollection:
         """A new array of each record's error, which is empty where it has none."""
         return np.full(len(self), "", object) if self.errors is None else self.errors.astype(object)
 
+    def with_columns(self, /, **values: Values) -> Self:
+        """A copy with more `columns`. Each has a value for every graph, which is kept as text: None and NaN as ""."""
+        added = {
+            name: checks.checked_texts(column, len(self), f"The column {name!r}") for name, column in values.items()
+        }
+        return replace(self, columns=self.columns | added)
+
     def summary(self) -> dict[str, int]:
         """The numbers of graphs, nodes, undirected edges, labelled graphs, classes and skipped records."""
         classes, codes = encode_classes(self.labels[self.parsed])
@@ -147,6 +155,7 @@ class GraphCollection:
             _picked(self.errors, chosen),
             {name: column[chosen] for name, column in self.columns.items()},
             self.reading,
+            _picked(self.edge_weights, halves),
         )
 
     def __repr__(self) -> str:

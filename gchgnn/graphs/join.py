@@ -46,6 +46,7 @@ def concatenate(collections: Iterable[GraphCollection]) -> GraphCollection:
         _join_optional([part.errors for part in parts], counts, ""),
         {name: _join_filled([part.columns.get(name) for part in parts], counts, "") for name in names},
         _common_reading({part.reading for part in parts}),
+        _join_weights(parts),
     )
 
 
@@ -90,6 +91,13 @@ def _join_attributes(parts: list[GraphCollection]) -> np.ndarray | None:
             "Give them the same attributes, or read them with attributes=False."
         )
     return np.concatenate([block for block in blocks if block is not None]) if widths[0] else None
+
+
+def _join_weights(parts: list[GraphCollection]) -> np.ndarray | None:
+    if all(part.edge_weights is None for part in parts):
+        return None
+    blocks = [np.full(len(p.neighbours), np.nan) if p.edge_weights is None else p.edge_weights for p in parts]
+    return np.concatenate(blocks, dtype=np.float32)
 
 
 def _join_notes(notes: list[Notes]) -> Notes:

@@ -18,3 +18,8 @@ class Reading:
     node_label_column: str | None = None  # also the node attribute of GraphML, GML and node-link JSON
     attribute_columns: tuple[str, ...] | None = None  # the continuous node attributes, in order
     attributes: bool = True
+    directed: bool = False  # each half-edge's label says which way the edge runs
+    edge_label_column: str | None = None  # also an edge attribute, like the next
+    edge_weight_column: str | None = None
+    node_ids_as_labels: bool = False
+    stereo: bool = False  # atoms and bonds carry their CIP labels
