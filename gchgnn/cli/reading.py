@@ -22,6 +22,11 @@ _FLAGS: dict[str, tuple[Any, str]] = {
     "node_column": (str, "The column that names each node."),
     "node_label_column": (str, "The column or attribute of node labels."),
     "attribute_columns": (str, "The continuous node attributes, parted by commas."),
+    "edge_label_column": (str, "The column or attribute of edge types."),
+    "edge_weight_column": (str, "The column or attribute of edge weights."),
+    "directed": (bool, "Keep the edges' direction."),
+    "node_ids_as_labels": (bool, "A node's id means the same in every graph."),
+    "stereo": (bool, "Tell stereoisomers apart, by CIP labels."),
     "no_attributes": (bool, "Leave continuous node attributes out."),
 }
 

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from gchgnn.errors import DataWarning
+from gchgnn.errors import DataWarning, InputError
 from gchgnn.explanation.tables import neighbours_table
 from gchgnn.graphs import GraphCollection, as_collection
 from gchgnn.io import read_graphs
@@ -24,6 +24,13 @@ from gchgnn.storage.layout import pack
 from gchgnn.training import Features
 
 MAX_TOP = 10_000
+_REMEDIES = {
+    "direction": " without --directed",
+    "weights": " without --edge-weight-column",
+    "edge types": " without --edge-label-column",
+    "stereochemistry": " without --stereo",
+    "node ids that recur across graphs": " without --node-ids-as-labels",
+}
 
 
 class Estimator(TransformerMixin, Settings, BaseEstimator):
@@ -77,7 +84,14 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
 
     def _graphs(self, X: Any) -> GraphCollection:
         check_is_fitted(self)
-        return as_collection(X)
+        graphs, trained = as_collection(X, self.model_.reading), self.model_.reading
+        for option in ("directed", "node_ids_as_labels", "stereo"):
+            if len(graphs) and getattr(graphs.reading, option) != (wanted := getattr(trained, option)):
+                raise InputError(
+                    f"The model's graphs were read with {option}={wanted}, and these were not. "
+                    "Read them with the model's read_graphs, which remembers its choices."
+                )
+        return graphs
 
     def _describe(self, graphs: GraphCollection) -> Features:
         with running(self):
@@ -92,7 +106,9 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
 def usable(graphs: GraphCollection) -> GraphCollection:
     """The records that are graphs, with a warning for what training will not see."""
     for what in graphs.notes.unused:
-        warnings.warn(f"The input has {what}, which the model ignores.", DataWarning, stacklevel=3)
+        warnings.warn(
+            f"The input has {what}, which the model ignores{_REMEDIES.get(what, '')}.", DataWarning, stacklevel=3
+        )
     return graphs if graphs.parsed.all() else noting_failures(graphs, "They are left out")[graphs.parsed]
 
 

@@ -35,12 +35,15 @@ def group_codes(records: GraphCollection, groups: Any) -> np.ndarray | None:
 
 
 def scaffold_codes(records: GraphCollection) -> np.ndarray:
-    """Bemis-Murcko scaffolds, without stereochemistry. All molecules without a ring share one."""
+    """Bemis-Murcko scaffolds, with their stereochemistry. All molecules without a ring share one."""
     if records.molecules is None:
         raise InputError("A scaffold split needs molecules, and these graphs were not read from SMILES or SDF.")
     from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
-    smiles = [MurckoScaffoldSmiles(mol=molecule(binary)) for binary in records.molecules[records.parsed]]
+    smiles = [
+        MurckoScaffoldSmiles(mol=molecule(binary), includeChirality=True)
+        for binary in records.molecules[records.parsed]
+    ]
     return np.unique(np.array(smiles, object), return_inverse=True)[1]
 
 

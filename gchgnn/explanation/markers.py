@@ -52,9 +52,11 @@ def _commonest(sample: GraphCollection, reasons: dict[int, list[Reason]], sign: 
         for reason in own:
             if sign * reason.effect > 0 and len(reason.nodes):
                 found[reason.type, reason.key].append((place, reason))
-    ranked = []
-    for cases in found.values():
+    drawn: dict[tuple[int, bytes], Marker] = {}
+    for cases in sorted(found.values(), key=lambda cases: -sum(abs(reason.effect) for _, reason in cases)):
         place, reason = min(cases, key=lambda case: len(case[1].example))
         effect = float(np.mean([reason.effect for _, reason in cases]))
-        ranked.append(Marker(sample[place], reason, len(cases) / len(reasons), effect))
-    return sorted(ranked, key=lambda marker: -marker.share * abs(marker.effect))
+        drawn.setdefault(
+            (place, reason.example.tobytes()), Marker(sample[place], reason, len(cases) / len(reasons), effect)
+        )
+    return list(drawn.values())

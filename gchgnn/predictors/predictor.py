@@ -74,7 +74,7 @@ def _matrix(target: Target) -> np.ndarray:
 
 
 def _rarest_first(graphs: Features, targets: Sequence[Target]) -> Tensor:
-    """An order that takes a graph from each class in turn, so that a rare class keeps all its landmarks."""
+    """An order that takes a graph from each class in turn, so that a rare class has its share of landmarks."""
     order = graphs.supernodes.fingerprints().argsort(stable=True)
     turn = torch.arange(len(order), device=order.device)
     for target in targets:

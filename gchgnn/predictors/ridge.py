@@ -43,13 +43,16 @@ def fit_ridges(
     Where there are too many graphs, the first of `ranking` are the landmarks.
     """
     order, exact = _by_group(graphs.supernodes.fingerprints(), groups), len(graphs) <= MAX_EXACT
-    landmarks = graphs.take(order if exact else ranking[:LANDMARKS])
+    # A landmark would keep its own basis function when held out, and so would not stand for a new graph.
+    spare = order[-min(len(graphs) // 5, MAX_EXACT) :]
+    landmarks = graphs.take(order if exact else ranking[~torch.isin(ranking, spare)][:LANDMARKS])
     kernel = Kernel(landmarks.supernodes, landmarks.embeddings, landmarks.covariates, share)
     gram, fits = kernel(landmarks), []
     for target in targets:
         known = ~target[order, 0].isnan()
         rows = order[known]
-        offset, sizes = target[rows].mean(0), _last_groups(groups[rows])
+        wanted = max(MIN_HELD_OUT, len(rows) // 2) if exact else max(1, int(known[-len(spare) :].sum()))
+        offset, sizes = target[rows].mean(0), _last_groups(groups[rows], wanted)
         centred, held = (target[rows] - offset).float(), rows[-int(sizes.sum()) :]
         solve = _exact(gram, known, centred, sizes) if exact else _nystrom(kernel, gram, graphs, rows, centred, sizes)
         penalty, weights, residuals = _tuned(solve, len(rows))
@@ -66,11 +69,11 @@ def _by_group(fingerprints: Tensor, groups: Tensor) -> Tensor:
     return order[least[groups[order]].argsort(stable=True)]
 
 
-def _last_groups(groups: Tensor) -> Tensor:
-    """The sizes of the groups at the end that are held out. The first is cut only if they would be too many."""
+def _last_groups(groups: Tensor, count: int) -> Tensor:
+    """The sizes of the groups that hold the last `count` graphs. The first is cut only if they would be too many."""
     sizes = groups.unique_consecutive(return_counts=True)[1].flip(0)
     ends = sizes.cumsum(0)
-    wanted = ends - sizes < min(max(MIN_HELD_OUT, len(groups) // 2), MAX_EXACT)
+    wanted = ends - sizes < count
     return (sizes - (ends - MAX_EXACT).clamp(min=0))[wanted].flip(0)
 
 

@@ -23,6 +23,7 @@ from gchgnn.training.covariates import Covariate
 
 Manifest = dict[str, Any]
 Arrays = dict[str, Tensor]
+_BINS = ("bin_edges", "weight_edges")
 
 
 def pack(model: Model) -> tuple[Manifest, Arrays]:
@@ -34,7 +35,7 @@ def pack(model: Model) -> tuple[Manifest, Arrays]:
             "recipe": asdict(encoder.recipe),
             "types": types,
             "smarts": list(context.smarts),
-            "bin_edges": None if context.bin_edges is None else context.bin_edges.tolist(),
+            **{name: None if (edges := getattr(context, name)) is None else edges.tolist() for name in _BINS},
         },
         "reading": asdict(model.reading),
         "covariates": [asdict(covariate) for covariate in encoder.covariates],
@@ -89,8 +90,8 @@ def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: 
     types = dict(enumerate(manifest["encoder"]["types"]))
     vocabulary = Vocabulary({name: arrays[f"vocabulary/{index}"] for index, name in types.items()})
     recipe = Recipe(**manifest["encoder"]["recipe"])
-    edges = manifest["encoder"]["bin_edges"]
-    context = Context(edges and np.array(edges, np.float32), tuple(manifest["encoder"]["smarts"]), functions)
+    bins = {name: (edges := manifest["encoder"][name]) and np.array(edges, np.float32) for name in _BINS}
+    context = Context(**bins, smarts=tuple(manifest["encoder"]["smarts"]), functions=functions)
     reading: dict[str, Any] = {
         name: tuple(value) if isinstance(value, list) else value for name, value in manifest["reading"].items()
     }

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from gchgnn.errors import InputError
 from gchgnn.graphs import Coded, GraphCollection
-from gchgnn.ops.keys import text_key
+from gchgnn.ops.keys import combine, text_key
 from gchgnn.ops.ragged import Ragged
 from gchgnn.ops.supernodes import Adjacency, Rule, item_keys
 from gchgnn.supernodes.context import Context
@@ -32,11 +32,7 @@ class Block:
 
     @cached_property
     def ranks(self) -> Tensor:
-        """[nodes, attributes]: each value's place among the bin edges, from 0 to 2 * BINS - 2; -1 if missing.
-
-        Edges below and edges up to the value both count, so a value that fills many bins stays apart from
-        its neighbours on either side.
-        """
+        """[nodes, attributes]: each value's rank among its bin edges."""
         edges, values = self.context.bin_edges, self.graphs.node_attributes
         assert edges is not None
         if not len(self.node_keys):
@@ -44,9 +40,7 @@ class Block:
         if values is None or values.shape[1] != len(edges):
             found = "none" if values is None else values.shape[1]
             raise InputError(f"The model was trained on {len(edges)} node attributes, and these graphs have {found}.")
-        bounds, x = (torch.tensor(np.ascontiguousarray(a), device=self.node_keys.device) for a in (edges, values.T))
-        ranks = torch.searchsorted(bounds, x) + torch.searchsorted(bounds, x, right=True)
-        return ranks.masked_fill(x.isnan(), -1).T
+        return _ranks(edges, values.T, self.node_keys.device).T
 
     @cached_property
     def blank(self) -> Tensor:
@@ -67,6 +61,24 @@ class Block:
         graphs = self.adjacency if edge_labels else replace(self.adjacency, edge_codes=None)
         ptr = graphs.node_ptr if rule.keys_nodes else graphs.edge_ptr[graphs.node_ptr]
         return Ragged(ptr, item_keys(graphs, rule, colours))
+
+
+def _ranks(edges: np.ndarray, values: np.ndarray, device: torch.device) -> Tensor:
+    """From 0 to twice the number of edges; -1 for a missing value.
+
+    Edges below and edges up to the value both count, so a value that fills many bins stays apart from
+    its neighbours on either side.
+    """
+    bounds, x = (torch.tensor(np.ascontiguousarray(array), device=device) for array in (edges, values))
+    return (torch.searchsorted(bounds, x) + torch.searchsorted(bounds, x, right=True)).masked_fill(x.isnan(), -1)
+
+
+def _weighted(adjacency: Adjacency, weights: np.ndarray, edges: np.ndarray) -> Adjacency:
+    """With each half-edge's weight folded into its label, as its rank among the bin edges."""
+    device, kinds = adjacency.edge_keys.device, 2 * len(edges) + 2
+    codes = _ranks(edges, weights, device) + 1 + (0 if adjacency.edge_codes is None else adjacency.edge_codes * kinds)
+    keys = combine(adjacency.edge_keys[:, None], torch.arange(kinds, device=device)).flatten()
+    return replace(adjacency, edge_codes=codes.int(), edge_keys=keys)
 
 
 def blocks(graphs: GraphCollection, device: torch.device, context: Context) -> Iterator[Block]:
@@ -93,5 +105,9 @@ def blocks(graphs: GraphCollection, device: torch.device, context: Context) -> I
             tensor(graphs.edge_labels.codes[edges]) if edges_labelled else None,
             edge_keys,
         )
+        if context.weight_edges is not None and len(adjacency.neighbours):
+            if graphs.edge_weights is None:
+                raise InputError("The model was trained on edge weights, and these graphs have none.")
+            adjacency = _weighted(adjacency, graphs.edge_weights[edges], context.weight_edges)
         colours = node_keys[tensor(graphs.node_labels.codes[node_ptr[0] : node_ptr[-1]])]
         yield Block(graphs, slice(first, last), adjacency, colours, context)

@@ -9,7 +9,7 @@ import numpy as np
 from gchgnn.errors import InputError
 from gchgnn.graphs import GraphCollection
 
-BINS = 16
+BINS, WEIGHT_BINS = 16, 4
 MAX_ATTRIBUTES = 1024
 
 # From a networkx graph to pairs of a subgraph's name and its nodes.
@@ -19,6 +19,7 @@ TypeFunction = Callable[[Any], Iterable[tuple[Any, Iterable[int]]]]
 @dataclass(frozen=True, eq=False)
 class Context:
     bin_edges: np.ndarray | None = None  # float32 [attributes, BINS - 1]
+    weight_edges: np.ndarray | None = None  # float32 [WEIGHT_BINS - 1]
     smarts: tuple[str, ...] = ()
     functions: dict[str, TypeFunction] = field(default_factory=dict)
 
@@ -35,7 +36,16 @@ def fit_bins(graphs: GraphCollection) -> np.ndarray | None:
         )
     edges, varies = np.zeros((values.shape[1], BINS - 1), np.float32), False
     for row, column in zip(edges, values.T, strict=True):
-        if len(known := np.sort(column[np.isfinite(column)])):
-            row[:] = known[len(known) * np.arange(1, BINS) // BINS]
-            varies |= known[0] != known[-1]
+        if (found := _quantiles(column, BINS)) is not None:
+            row[:], varies = found, True
     return edges if varies else None
+
+
+def fit_weight_bins(graphs: GraphCollection) -> np.ndarray | None:
+    """The quartiles of the edge weights; None if they do not vary."""
+    return None if graphs.edge_weights is None else _quantiles(graphs.edge_weights, WEIGHT_BINS)
+
+
+def _quantiles(values: np.ndarray, bins: int) -> np.ndarray | None:
+    known = np.sort(values[np.isfinite(values)])
+    return known[len(known) * np.arange(1, bins) // bins] if len(known) and known[0] != known[-1] else None

@@ -9,7 +9,7 @@ from torch import Tensor
 from gchgnn.errors import InputError
 from gchgnn.graphs import GraphCollection
 from gchgnn.settings import Recipe, Settings, listed
-from gchgnn.supernodes.context import Context, TypeFunction, fit_bins
+from gchgnn.supernodes.context import Context, TypeFunction, fit_bins, fit_weight_bins
 from gchgnn.supernodes.custom import compile_smarts
 from gchgnn.supernodes.extraction import Supernodes, extract
 from gchgnn.supernodes.types import ATTRIBUTE_TYPES, BUILT_IN, LABELLED_TYPES, STRUCTURAL_TYPES
@@ -40,11 +40,11 @@ def choose_types(graphs: GraphCollection, settings: Settings, device: torch.devi
     for pattern in smarts:
         compile_smarts(pattern)
     auto, attributed = "auto" in names, any(name in ATTRIBUTE_TYPES for name in names)
-    context = Context(fit_bins(graphs) if auto or attributed else None, smarts, functions)
+    context = Context(fit_bins(graphs) if auto or attributed else None, fit_weight_bins(graphs), smarts, functions)
     if attributed and context.bin_edges is None:
         raise InputError("An attribute type was chosen, but the nodes have no continuous attribute that varies.")
 
-    nodes, edges = graphs.node_labels.varies, graphs.edge_labels.varies
+    nodes, edges = graphs.node_labels.varies, graphs.edge_labels.varies or context.weight_edges is not None
     first = LABELLED_TYPES * (nodes or edges) + STRUCTURAL_TYPES * (not nodes) if auto else ()
     others = [name for name in names if name != "auto"] + [*ATTRIBUTE_TYPES] * (auto and context.bin_edges is not None)
     others += ["smarts"] * bool(smarts) + [f"function:{name}" for name in functions]

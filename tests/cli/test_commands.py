@@ -10,24 +10,9 @@ import pytest
 from pyarrow import parquet
 
 from gchgnn import demo_graphs, load
-from gchgnn.cli import main
 
 QUICK = ["--dim", "8", "--epochs", "2"]
 GRAPHS = demo_graphs(60)
-
-
-@pytest.fixture
-def run(capsys, tmp_path, monkeypatch, write_tu):
-    """Runs a command in a folder that holds the set `data`, and returns its status and both outputs."""
-    monkeypatch.chdir(tmp_path)
-    write_tu(GRAPHS, "data")
-
-    def command(*arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(list(arguments))
-        return stop.value.code, *capsys.readouterr()
-
-    return command
 
 
 def test_the_module_trains_a_demo_that_says_so_and_prints_only_json(tmp_path):

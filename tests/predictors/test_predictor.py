@@ -9,6 +9,7 @@ from gchgnn.predictors.calibration import Conformal
 from gchgnn.predictors.kernel import Kernel
 from gchgnn.predictors.predictor import fit_predictor
 from gchgnn.targets import Target
+from gchgnn.training import Features
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +37,11 @@ def test_ridge_and_its_held_out_predictions_are_scikit_learns(task, groups, land
     gram = Kernel(features.supernodes, features.embeddings, features.covariates, 0.25)(features).double().numpy()
     if landmarks:
         rows = kernel(features).double().numpy()
-        gram = rows @ np.linalg.solve(rows[:15] + ridge.PENALTIES[0] * np.eye(15), rows.T)
+        gram = rows @ np.linalg.solve(
+            kernel(Features(kernel.supernodes, kernel.embeddings, None, kernel.covariates)).double().numpy()
+            + ridge.PENALTIES[0] * np.eye(15),
+            rows.T,
+        )
     known, mean = ~np.isnan(y[:, 0]), np.nanmean(y)
 
     def refit(train):
@@ -73,7 +78,9 @@ def test_many_labels_go_through_landmarks_that_keep_the_rare_class(task, monkeyp
     predictor = classifier(features, codes, np.r_[np.flatnonzero(codes[:300] == 0), rare])
     landmarks = predictor.kernel.supernodes.fingerprints()
     assert len(landmarks) == 60
-    assert torch.isin(features.supernodes.fingerprints()[rare], landmarks).all()
+    assert (
+        torch.isin(features.supernodes.fingerprints()[rare], landmarks).sum() >= 15
+    )  # a fifth is held out; at random, 9
     assert (predictor(features.take(test))[0].argmax(1) == codes[test]).mean() > 0.9
 
 
