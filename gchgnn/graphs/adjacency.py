@@ -1,10 +1,14 @@
-"""From rows of edges to the adjacency of simple undirected graphs.
+"""From rows of edges to the adjacency of simple graphs, which is symmetric even where edges have a direction.
 
 A pair of nodes is packed into one int64, so that a plain sort groups its repeats.
+Supernode keys are hashed from the texts of merged labels, so saved models rely on them never changing.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 
+from gchgnn.graphs.checks import MAX_WEIGHT
 from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.notes import Notes
 from gchgnn.graphs.ragged import run_starts
@@ -13,48 +17,66 @@ _BITS = 31
 _LOW = (1 << _BITS) - 1
 
 
-def simplify(edges: np.ndarray, labels: Coded | None) -> tuple[np.ndarray, Coded | None, Notes]:
-    """The distinct edges as ascending packed pairs (lower node, higher node), and a label for each."""
+@dataclass(frozen=True, eq=False)
+class SimpleEdges:
+    """Half-edge i runs up pair i, from its lower node, and half-edge `len(pairs) + i` runs down it."""
+
+    pairs: np.ndarray  # int64 [edges], ascending and packed as (lower node, higher node)
+    labels: Coded | None  # [half-edges]
+    weights: np.ndarray | None  # float32 [half-edges]
+    notes: Notes
+
+
+def simplify(edges: np.ndarray, labels: Coded | None, weights: np.ndarray | None, directed: bool) -> SimpleEdges:
+    """The distinct edges, with the labels, weights and directions of their rows folded into their halves."""
     source, target = edges.T
     keys = _pack(np.minimum(source, target), np.maximum(source, target))
     keys <<= 1
     keys |= source > target  # the last bit tells a repeat from the other direction
     proper = source != target
     keys = keys[proper]
-    if labels is None:
+    if labels is None and weights is None:
         keys.sort()
     else:
         order = np.argsort(keys)
-        keys, labels = keys[order], labels.take(proper).take(order)
-    directed = int(run_starts(keys).sum())
+        keys, labels = keys[order], labels and labels.take(proper).take(order)
+        weights = None if weights is None else weights[proper][order]
+    first_of_half, down = run_starts(keys), (keys & 1).astype(bool)  # [rows]
     keys >>= 1
     first = run_starts(keys)
-    pairs, mixed = keys[first], 0
-    if labels is not None:
+    pairs, listed, mixed = keys[first], int(first_of_half.sum()), 0
+    if directed or weights is not None:
+        half = np.cumsum(first) - 1 + down * len(pairs)  # [rows]
+        weights = None if weights is None else _sum_weights(weights, half, len(pairs), directed)
+    if directed:
+        labels, mixed = _merge_labels(labels or Coded.blank(len(keys)), first_of_half)
+        labels = _fold_directions(labels, half[first_of_half], len(pairs))
+    elif labels is not None:
         labels, mixed = _merge_labels(labels, first)
+        labels = Coded(np.tile(labels.codes, 2), labels.names)
     notes = Notes(
-        repeated_edges=len(keys) - directed,
+        repeated_edges=len(keys) - listed,
         self_loops=len(edges) - len(keys),
-        one_way_edges=2 * len(pairs) - directed,
+        one_way_edges=0 if directed else 2 * len(pairs) - listed,
         mixed_label_edges=mixed,
     )
-    return pairs, labels, notes
+    return SimpleEdges(pairs, labels, weights, notes)
 
 
-def half_edges(pairs: np.ndarray, labels: Coded | None, node_ptr: np.ndarray) -> tuple[np.ndarray, np.ndarray, Coded]:
-    """Both directions of each packed pair as CSR: edge pointers, local neighbours and their labels."""
+def half_edges(edges: SimpleEdges, node_ptr: np.ndarray) -> tuple[np.ndarray, np.ndarray, Coded, np.ndarray | None]:
+    """Both halves of each edge as CSR: edge pointers, local neighbours, and their labels and weights."""
+    pairs, labels, weights = edges.pairs, edges.labels, edges.weights
     keys = np.concatenate([pairs, _pack(pairs & _LOW, pairs >> _BITS)])
-    if labels is None:
+    if labels is None and weights is None:
         keys.sort()
-        labels = Coded.blank(len(keys))
     else:
         order = np.argsort(keys)
-        keys, labels = keys[order], Coded(np.tile(labels.codes, 2)[order], labels.names)
+        keys, labels, weights = keys[order], labels and labels.take(order), None if weights is None else weights[order]
     edge_ptr = np.searchsorted(keys, np.arange(node_ptr[-1] + 1) << _BITS)
     keys &= _LOW
     neighbours = keys.astype(np.int32)
     neighbours -= np.repeat(node_ptr[:-1].astype(np.int32), np.diff(edge_ptr[node_ptr]))
-    return edge_ptr, neighbours, labels
+    return edge_ptr, neighbours, labels or Coded.blank(len(keys)), weights
 
 
 def _pack(high: np.ndarray, low: np.ndarray) -> np.ndarray:
@@ -62,6 +84,33 @@ def _pack(high: np.ndarray, low: np.ndarray) -> np.ndarray:
     keys <<= _BITS
     keys |= low
     return keys
+
+
+def _sum_weights(weights: np.ndarray, half: np.ndarray, edges: int, directed: bool) -> np.ndarray:
+    """float32 [half-edges] from the weights of rows, with NaN where no row has one."""
+    known = ~np.isnan(weights)
+    counts = np.bincount(half[known], minlength=2 * edges).reshape(2, edges)
+    sums = np.bincount(half[known], weights[known], 2 * edges).reshape(2, edges)
+    if not directed:
+        mirrored = (counts[0] == counts[1]) & (sums[0] == sums[1])  # one edge, written out from both its ends
+        sums[:], counts[:] = np.where(mirrored, sums[0], sums.sum(axis=0)), counts.sum(axis=0)
+    return np.where(counts, sums.clip(-MAX_WEIGHT, MAX_WEIGHT), np.nan).astype(np.float32).ravel()
+
+
+def _fold_directions(types: Coded, halves: np.ndarray, edges: int) -> Coded:
+    """A label for every half-edge, from the `types` of those `halves` that have rows."""
+    names = [None, *types.names]
+    out = np.zeros(2 * edges, np.int64)
+    out[halves] = types.codes + 1
+    kinds, codes = np.unique(out * len(names) + np.roll(out, edges), return_inverse=True)
+    texts = [_directed_text(names[kind // len(names)], names[kind % len(names)]) for kind in kinds.tolist()]
+    return Coded.from_table(codes, texts)
+
+
+def _directed_text(leaving: str | None, arriving: str | None) -> str:
+    """Such as "out", "both:a" or "out:a|b;in:c". None means that nothing runs that way."""
+    sides = {"both": leaving} if leaving == arriving else {"out": leaving, "in": arriving}
+    return ";".join(f"{side}:{types}" if types else side for side, types in sides.items() if types is not None)
 
 
 def _merge_labels(labels: Coded, first: np.ndarray) -> tuple[Coded, int]:

@@ -1,6 +1,7 @@
 """The size limits of a collection, and the checks on the arrays that one is made from."""
 
 from collections.abc import Sized
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from gchgnn.graphs.labels import as_labels, parse_labels
 
 MAX_NODES = 2**31 - 1  # node numbers are int32
 MAX_GRAPHS = 10**8  # graphs without nodes cost memory too, so one mistyped graph number could exhaust it
+MAX_WEIGHT = float(np.finfo(np.float32).max)
 
 
 def check_size(graphs: int, nodes: float) -> None:
@@ -94,6 +96,28 @@ def checked_attributes(values: Any, count: int) -> np.ndarray | None:
     array[np.isinf(array)] = np.nan
     array = array[:, None] if array.ndim == 1 else array
     return array if array.shape[1] else None
+
+
+def checked_weights(values: Any, count: int, what: str = "edge_weights") -> np.ndarray:
+    """float32 [count], with NaN for None."""
+    _check_length(values, count, what)
+    try:
+        weights = np.asarray(values, np.float64).reshape(count)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"{what} must hold one number for each edge.") from None
+    if (wrong := np.abs(weights) > MAX_WEIGHT).any():
+        raise InputError(f"{what} holds {weights[wrong][0]}, but a weight must be a finite number that fits float32.")
+    return weights.astype(np.float32)
+
+
+def checked_weight(value: Any) -> float:
+    """A number or its text as a weight, and NaN for a missing one."""
+    if is_missing(value) or (isinstance(value, str) and not value.strip()):
+        return np.nan
+    with suppress(TypeError, ValueError, OverflowError):
+        if not abs(weight := float(value)) > MAX_WEIGHT:
+            return weight
+    raise InputError(f"the weight {str(value)[:60]!r} is not a finite number. Correct it, or leave it empty.")
 
 
 def _checked_codes(coded: Coded, count: int, what: str) -> np.ndarray:

@@ -19,7 +19,7 @@ Values = Sequence[Any] | np.ndarray
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GraphCollection:
-    """Simple undirected graphs in flat CSR arrays. It is indexed like a 1-D array of graphs."""
+    """Simple graphs in flat, symmetric CSR arrays. It is indexed like a 1-D array of graphs."""
 
     node_ptr: np.ndarray  # int64 [graphs + 1]
     edge_ptr: np.ndarray  # int64 [nodes + 1]
@@ -51,11 +51,15 @@ class GraphCollection:
         name: str = "",
         node_ids: Values | None = None,
         node_attributes: Values | None = None,
+        edge_weights: Values | None = None,
+        directed: bool = False,
     ) -> Self:
         """Graphs of `sizes` [N] nodes, with `edges` [E, 2] between nodes numbered from 0 through all graphs.
 
         Self-loops are dropped. An edge listed twice or in one direction is one edge, labelled by the
-        set of its rows' labels. `ids` default to the positions, from 0.
+        set of its rows' labels and weighted by their sum. Equal weights in the two directions count once.
+        If `directed`, a half-edge's label says which way the rows run, and its weight sums those that run
+        its own way. `ids` default to the positions, from 0.
         """
         sizes = checks.checked_sizes(sizes)
         edges = checks.checked_edges(edges, sizes)
@@ -69,8 +73,9 @@ class GraphCollection:
         ids = np.arange(count) if ids is None else checks.checked_ids(ids, count)
         node_ids = None if node_ids is None else checks.checked_ids(node_ids, nodes, "node_ids")
         node_attributes = None if node_attributes is None else checks.checked_attributes(node_attributes, nodes)
-        pairs, edge_labels, notes = simplify(edges, edge_labels)
-        edge_ptr, neighbours, edge_labels = half_edges(pairs, edge_labels, node_ptr)
+        weights = None if edge_weights is None else checks.checked_weights(edge_weights, len(edges))
+        simple = simplify(edges, edge_labels, weights, directed)
+        edge_ptr, neighbours, edge_labels, weights = half_edges(simple, node_ptr)
         node_labels = node_labels or Coded.blank(nodes)
         return cls(
             node_ptr,
@@ -81,9 +86,11 @@ class GraphCollection:
             labels,
             ids,
             name,
-            notes,
+            simple.notes,
             node_ids,
             node_attributes,
+            reading=Reading(directed=bool(directed), edge_weight_column=None if weights is None else "weight"),
+            edge_weights=weights,
         )
 
     @property

@@ -9,11 +9,13 @@ from typing import Any
 import numpy as np
 
 from gchgnn.errors import InputError
+from gchgnn.graphs.coded import is_missing
 from gchgnn.graphs.collection import GraphCollection
 from gchgnn.graphs.join import concatenate
 from gchgnn.graphs.matrices import from_matrices
 from gchgnn.graphs.molecules import from_molecules
 from gchgnn.graphs.networkx import networkx_record
+from gchgnn.graphs.options import conformed, finished, with_hints
 from gchgnn.graphs.pyg import from_pyg
 from gchgnn.graphs.reading import Reading
 from gchgnn.graphs.records import from_records
@@ -22,14 +24,29 @@ _EXPECTED = (
     "Expected a GraphCollection, or networkx graphs, PyG Data, RDKit molecules, SMILES or square adjacency matrices"
 )
 _READ_FIRST = "Pass a file or folder to read_graphs first."
+_FOR_FILES: tuple[str, ...] = (
+    "format",
+    "smiles_column",
+    "graph_column",
+    "source_column",
+    "target_column",
+    "node_column",
+)
+_FOR_ATTRIBUTES = ("id_column", "label_column", "node_label_column", "attribute_columns")
 
 
 def as_collection(graphs: object, hints: Reading | None = None) -> GraphCollection:
-    """One graph, or a sequence of them, as a collection. `hints` names the attributes that a model was fitted on."""
+    """One graph, or a sequence of them, as a collection. `hints` say how the graphs of a model were read."""
+    hints = hints or Reading()
+    return from_objects(graphs, with_hints(Reading(), hints), hints)
+
+
+def from_objects(graphs: object, reading: Reading, hints: Reading) -> GraphCollection:
+    """What `as_collection` takes, read with options."""
     if isinstance(graphs, GraphCollection):
-        return graphs
+        return _convert("collection", [graphs], [0], reading, hints)
     if isinstance(graphs, str):
-        if os.path.exists(graphs) or not (molecule := from_molecules([graphs])).parsed.all():
+        if os.path.exists(graphs) or not (molecule := from_molecules([graphs], reading)).parsed.all():
             raise InputError(f"{_EXPECTED}, not the text {graphs[:60]!r}. {_READ_FIRST}")
         return molecule
     items = _items(graphs)
@@ -41,7 +58,7 @@ def as_collection(graphs: object, hints: Reading | None = None) -> GraphCollecti
         places.setdefault(kind, []).append(position)
     if not places.keys() - {"collection", "missing"} and "missing" in places:
         raise InputError(f"{_EXPECTED}, but item {places['missing'][0]} is missing.")
-    parts = [_convert(kind, items, chosen, hints or Reading()) for kind, chosen in places.items()]
+    parts = [_convert(kind, items, chosen, reading, hints) for kind, chosen in places.items()]
     if len(parts) == 1:
         return parts[0]
     owners = [
@@ -50,7 +67,8 @@ def as_collection(graphs: object, hints: Reading | None = None) -> GraphCollecti
         for position in chosen
         for _ in range(len(items[position]) if kind == "collection" else 1)
     ]
-    return concatenate(parts)[np.argsort(owners, kind="stable")]
+    joined = concatenate(parts)[np.argsort(owners, kind="stable")]
+    return replace(joined, reading=with_hints(joined.reading, reading))
 
 
 def _items(graphs: Any) -> list[Any]:
@@ -84,8 +102,7 @@ def _kind(item: object) -> str | None:
     if any(_is(item, *array) for array in arrays):
         return "matrix"
     # RDKit gives None for what it cannot parse, and pandas gives NaN or NA for an empty cell.
-    missing = item is None or (isinstance(item, float) and item != item) or type(item).__name__ == "NAType"
-    return "missing" if missing else None
+    return "missing" if is_missing(item) else None
 
 
 def _is(item: object, module: str, name: str) -> bool:
@@ -93,20 +110,28 @@ def _is(item: object, module: str, name: str) -> bool:
     return isinstance(item, getattr(sys.modules.get(module), name, ()))
 
 
-def _convert(kind: str, items: list[Any], places: list[int], hints: Reading) -> GraphCollection:
+def _convert(kind: str, items: list[Any], places: list[int], reading: Reading, hints: Reading) -> GraphCollection:
     chosen = [items[position] for position in places]
+    if kind == "missing":
+        errors = np.full(len(chosen), "no graph or molecule", object)
+        return replace(GraphCollection.from_edges([0] * len(chosen), [], ids=places), errors=errors)
+    for option in _FOR_FILES if kind == "networkx" else _FOR_FILES + _FOR_ATTRIBUTES:
+        if getattr(reading, option):
+            sources = "files" if option in _FOR_FILES else "files and networkx graphs"
+            raise InputError(f"The option {option} applies to {sources}, not to a {type(chosen[0]).__name__}.")
     match kind:
         case "collection":
-            return concatenate(chosen)
+            return conformed(chosen[0] if len(chosen) == 1 else concatenate(chosen), reading)
         case "networkx":
-            graphs = from_records(list(map(networkx_record, chosen)), Reading(attributes=hints.attributes), hints)
+            graphs = from_records(list(map(networkx_record, chosen, places)), reading, hints)
         case "pyg":
-            graphs = from_pyg(chosen)
+            graphs = from_pyg(chosen, reading)
         case "matrix":
-            graphs = from_matrices(chosen)
-        case "molecule":
-            graphs = from_molecules(chosen)
+            graphs = from_matrices(chosen, reading)
         case _:
-            blank = GraphCollection.from_edges([0] * len(chosen), [])
-            graphs = replace(blank, errors=np.full(len(chosen), "no graph or molecule", object))
-    return replace(graphs, ids=np.array(places), node_attributes=graphs.node_attributes if hints.attributes else None)
+            graphs = from_molecules(chosen, reading)
+    return replace(
+        finished(graphs, reading),
+        ids=graphs.ids if reading.id_column else np.array(places),
+        node_attributes=graphs.node_attributes if reading.attributes else None,
+    )

@@ -12,7 +12,7 @@ from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.collection import GraphCollection
 from gchgnn.graphs.labels import as_labels
 from gchgnn.graphs.notes import Notes
-from gchgnn.graphs.ragged import pointers
+from gchgnn.graphs.ragged import places, pointers
 from gchgnn.graphs.reading import Reading
 
 
@@ -77,9 +77,7 @@ def _join_optional(parts: list[np.ndarray | None], counts: list[int], blank: Any
 
 
 def _node_ids(part: GraphCollection) -> np.ndarray:
-    if part.node_ids is not None:
-        return part.node_ids
-    return np.arange(part.node_ptr[-1]) - np.repeat(part.node_ptr[:-1], np.diff(part.node_ptr))
+    return places(part.node_ptr) if part.node_ids is None else part.node_ids
 
 
 def _join_attributes(parts: list[GraphCollection]) -> np.ndarray | None:

@@ -7,6 +7,7 @@ import re
 from array import array
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,12 +15,16 @@ import numpy as np
 from gchgnn.errors import InputError
 from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.collection import GraphCollection
+from gchgnn.graphs.options import check_fits_molecules
 from gchgnn.graphs.ragged import pointers
+from gchgnn.graphs.reading import Reading
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
 
 _WRITTEN_AT = "gchgnn_written_at"
+_CIP = "_CIPCode"
+_CIP_STEPS = 1_250_000  # about a second; most molecules need fewer than 10,000
 _LOG_PREFIX = re.compile(r"^\[[\d:]+\] *(ERROR: *)?")
 
 
@@ -27,13 +32,15 @@ class _Unreadable(Exception):
     """Why one record is no molecule."""
 
 
-def from_molecules(items: Iterable[Any]) -> GraphCollection:
+def from_molecules(items: Iterable[Any], reading: Reading | None = None) -> GraphCollection:
     """A graph of the heavy atoms for each SMILES, mol block or RDKit molecule.
 
     An item that is missing or cannot be parsed becomes a graph of no nodes, with the reason in `errors`.
     """
+    check_fits_molecules(reading := reading or Reading())
     rdkit = import_rdkit()
     kinds: dict[tuple[Any, ...], int] = {}
+    bond_kinds: dict[tuple[Any, str], int] = {}
     atoms, written_at, bonds = array("i"), array("i"), array("i")
     records: list[tuple[int, int, bytes, str]] = []  # atoms, bonds, binary form, error
     stereo = False
@@ -41,29 +48,32 @@ def from_molecules(items: Iterable[Any]) -> GraphCollection:
         for item in items:
             try:
                 mol, places, has_stereo = _standardised(item)
+                atom_cip, bond_cip = _cip_suffixes(mol) if has_stereo and reading.stereo else (repeat(""), repeat(""))
             except _Unreadable as error:
                 records.append((0, 0, b"", str(error)))
                 continue
             stereo |= has_stereo
             written_at.extend(places)
-            for a in _atoms(mol):
-                kind = a.GetSymbol(), a.GetTotalNumHs(), a.GetFormalCharge(), a.IsInRing(), a.GetIsAromatic()
+            for a, cip in zip(_atoms(mol), atom_cip, strict=False):
+                kind = a.GetSymbol(), a.GetTotalNumHs(), a.GetFormalCharge(), a.IsInRing(), a.GetIsAromatic(), cip
                 atoms.append(kinds.setdefault(kind, len(kinds)))
-            for bond in _bonds(mol):
-                bonds.extend((bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), bond.GetBondType()))
+            for bond, cip in zip(_bonds(mol), bond_cip, strict=False):
+                code = bond_kinds.setdefault((bond.GetBondType(), cip), len(bond_kinds))
+                bonds.extend((bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), code))
             records.append((mol.GetNumAtoms(), mol.GetNumBonds(), mol.ToBinary(), ""))
 
     sizes, bond_counts, binaries, errors = np.array(records, object).reshape(-1, 4).T
     sizes, rows = sizes.astype(np.int64), np.array(bonds).reshape(-1, 3)
-    types, type_codes = np.unique(rows[:, 2], return_inverse=True)
     graphs = GraphCollection.from_edges(
         sizes,
         rows[:, :2] + np.repeat(pointers(sizes)[:-1], bond_counts.astype(np.int64))[:, None],
         node_labels=Coded(np.array(atoms), tuple(_atom_text(*kind) for kind in kinds)),
-        edge_labels=Coded(type_codes, tuple(rdkit.Chem.BondType.values[t].name.lower() for t in types.tolist())),
+        edge_labels=Coded(rows[:, 2], tuple(kind.name.lower() + cip for kind, cip in bond_kinds)),
     )
-    notes = replace(graphs.notes, one_way_edges=0, unused=("stereochemistry",) if stereo else ())
-    return replace(graphs, node_ids=np.array(written_at), molecules=binaries, errors=errors, notes=notes)
+    notes = replace(graphs.notes, one_way_edges=0, unused=("stereochemistry",) if stereo and not reading.stereo else ())
+    return replace(
+        graphs, node_ids=np.array(written_at), molecules=binaries, errors=errors, notes=notes, reading=reading
+    )
 
 
 def molecule(binary: bytes) -> "Mol":
@@ -92,8 +102,25 @@ def import_rdkit() -> Any:
     return rdkit
 
 
-def _atom_text(element: str, hydrogens: int, charge: int, ring: bool, aromatic: bool) -> str:
-    return f"{element},H{hydrogens},{charge},{'ring' if ring else 'chain'},{'aromatic' if aromatic else 'aliphatic'}"
+def _atom_text(element: str, hydrogens: int, charge: int, ring: bool, aromatic: bool, cip: str) -> str:
+    place = f"{'ring' if ring else 'chain'},{'aromatic' if aromatic else 'aliphatic'}"
+    return f"{element},H{hydrogens},{charge},{place}{cip}"
+
+
+def _cip_suffixes(mol: "Mol") -> tuple[Iterable[str], Iterable[str]]:
+    """For each atom and each bond, its CIP label after a comma, or "" if it has none."""
+    from rdkit.Chem import rdCIPLabeler
+
+    mol = import_rdkit().Chem.Mol(mol)  # the labeler rewrites the stereo of bonds
+    atoms, bonds = list(_atoms(mol)), list(_bonds(mol))
+    for part in atoms + bonds:
+        part.ClearProp(_CIP)  # left by RDKit's older, approximate rules
+    try:
+        rdCIPLabeler.AssignCIPLabels(mol, maxRecursiveIterations=_CIP_STEPS)
+    except (ValueError, RuntimeError) as error:  # the labels found so far would depend on the order of the atoms
+        raise _Unreadable(f"Its CIP labels cannot be assigned ({error}). Read it without --stereo.") from None
+    suffixes = [f",{part.GetProp(_CIP)}" if part.HasProp(_CIP) else "" for part in atoms + bonds]
+    return suffixes[: len(atoms)], suffixes[len(atoms) :]
 
 
 # By index, because RDKit's own iterators take twice as long.

@@ -13,4 +13,4 @@ class Notes:
     mixed_label_edges: int = 0  # edges whose rows had different labels
     ignored: tuple[str, ...] = ()  # files that were not read
     label_candidates: tuple[str, ...] = ()  # columns that might be the label, where none or several were obvious
-    unused: tuple[str, ...] = ()  # what only the input holds: "direction", "weights", "stereochemistry"
+    unused: tuple[str, ...] = ()  # what only the input holds, such as "direction", "weights" or "stereochemistry"

@@ -7,18 +7,35 @@ from typing import Any
 import numpy as np
 
 from gchgnn.errors import InputError
+from gchgnn.graphs.checks import checked_weights
 from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.collection import GraphCollection
+from gchgnn.graphs.options import with_edge_attributes
 from gchgnn.graphs.ragged import pointers
+from gchgnn.graphs.reading import Reading
 
 
-def from_pyg(items: Sequence[Any]) -> GraphCollection:
+def from_pyg(items: Sequence[Any], reading: Reading) -> GraphCollection:
     sizes = [item.num_nodes or 0 for item in items]
     edges = [_edges(item, size, position) for position, (item, size) in enumerate(zip(items, sizes, strict=True))]
     counts = list(map(len, edges))
     x = _stacked(items, ("x", "z", "node_type"), sizes)
-    edge_attr = _stacked(items, ("edge_attr", "edge_type"), counts)
+    if any(counts):
+        keys = sorted({key for item in items for key, _ in item} - {"edge_index", "x", "y", "num_nodes"})
+        reading = with_edge_attributes(reading, keys, ["weight", *keys] if "edge_weight" in keys else keys)
+    label, weight = reading.edge_label_column, reading.edge_weight_column
+    names = ("weight", "edge_weight") if weight == "weight" else (weight or "edge_weight",)
+    values = _stacked(items, names, counts)
+    free = tuple(name for name in ("edge_attr", "edge_type") if name != weight)
+    edge_attr = _stacked(items, (label,) if label else free, counts)
     node_labels, edge_labels = _labels(x), _labels(edge_attr)
+    if label and edge_labels is None and edge_attr is not None:
+        edge_labels = Coded.from_values(edge_attr)
+    weights = (
+        checked_weights(() if values is None else values, sum(counts), f"The {weight} of the graphs")
+        if weight
+        else None
+    )
     graphs = GraphCollection.from_edges(
         sizes,
         np.concatenate(edges) + np.repeat(pointers(np.array(sizes))[:-1], counts)[:, None],
@@ -26,13 +43,16 @@ def from_pyg(items: Sequence[Any]) -> GraphCollection:
         edge_labels=edge_labels,
         labels=[y.item() if (y := as_array(item.y)).size == 1 else None for item in items],
         node_attributes=None if node_labels else x,
+        edge_weights=weights,
+        directed=reading.directed,
     )
-    weights = _stacked(items, ("edge_weight",), counts), None if edge_labels else edge_attr
+    spare = None if weight else values, None if edge_labels else edge_attr
     unused = {
         "direction": graphs.notes.one_way_edges,
-        "weights": any(values is not None and (values != values[0]).any() for values in weights),
+        "weights": any(rows is not None and (rows != rows[0]).any() for rows in spare),
     }
-    return replace(graphs, notes=replace(graphs.notes, unused=tuple(what for what, held in unused.items() if held)))
+    notes = replace(graphs.notes, unused=tuple(what for what, held in unused.items() if held))
+    return replace(graphs, notes=notes, reading=reading)
 
 
 def as_array(value: Any) -> np.ndarray:

@@ -20,6 +20,11 @@ def gather(ptr: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return new_ptr, items
 
 
+def places(ptr: np.ndarray) -> np.ndarray:
+    """Each item's place within its row."""
+    return np.arange(ptr[-1]) - np.repeat(ptr[:-1], np.diff(ptr))
+
+
 def run_starts(values: np.ndarray) -> np.ndarray:
     """A mask of the items that differ from the one before."""
     first = np.ones(len(values), bool)

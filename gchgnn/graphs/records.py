@@ -9,8 +9,10 @@ from typing import Any, Literal
 import numpy as np
 
 from gchgnn.errors import InputError
-from gchgnn.graphs.coded import canonical_text
+from gchgnn.graphs.checks import checked_weight
+from gchgnn.graphs.coded import canonical_text, is_missing
 from gchgnn.graphs.collection import GraphCollection
+from gchgnn.graphs.options import find_name, with_edge_attributes
 from gchgnn.graphs.ragged import pointers
 from gchgnn.graphs.reading import Reading
 
@@ -31,7 +33,7 @@ class Record:
     edge_data: Columns = field(default_factory=dict)
     graph_data: dict[str, Any] = field(default_factory=dict)
     id: Any = None
-    directed: bool = False
+    directed: bool | None = None  # None if the source does not say, and `edges` have their ends as written
     error: str = ""
     # What the format says of the node attribute "label". In GML it is a node's name as often as its kind.
     label_is: Literal["label", "name or label", "unknown"] = "unknown"
@@ -44,6 +46,7 @@ def to_columns(rows: Sequence[Mapping[Any, Any]]) -> Columns:
 def from_records(records: Sequence[Record], reading: Reading, hints: Reading) -> GraphCollection:
     """Which attribute plays which part is decided once, for all the records."""
     records = _named(records, reading.node_label_column or hints.node_label_column)
+    records = list(map(_both_ways, records)) if reading.directed else records
     sizes = [len(record.nodes) for record in records]
     counts = [len(record.edges) for record in records]
     node_ids = [node for record in records for node in record.nodes]
@@ -56,40 +59,45 @@ def from_records(records: Sequence[Record], reading: Reading, hints: Reading) ->
     telling = [name for name in nodes if (declared and name == "label") or not _repeats(nodes[name], node_ids)]
     node_label = (
         _asked(nodes, reading.node_label_column, "node")
-        or _found(nodes, [hints.node_label_column])
-        or _found(telling, _NODE_LABELS)
+        or find_name(nodes, [hints.node_label_column])
+        or find_name(telling, _NODE_LABELS)
     )
     continuous = _attribute_names(nodes, [name for name in telling if name != node_label], reading, hints)
-    edge_label = _found(links, _EDGE_LABELS)
-    weights = links.get(_found(links, ["weight"]) or "", [])
-    directed = any(record.directed for record in records)
+    if len(edges):
+        reading = with_edge_attributes(reading, list(links), list(links))
+    weight = reading.edge_weight_column
+    edge_label = reading.edge_label_column or find_name([name for name in links if name != weight], _EDGE_LABELS)
+    spare = links.get(find_name([name for name in links if name not in (weight, edge_label)], ["weight"]) or "", [])
+    directed = any(record.directed for record in records) and not reading.directed
 
     wholes = {name: [_single(value) for value in values] for name, values in wholes.items()}
     obvious = [name for name in wholes if name.lower() in GRAPH_LABELS]
-    label = _asked(wholes, reading.label_column, "graph") or _found(wholes, [hints.label_column])
+    label = _asked(wholes, reading.label_column, "graph") or find_name(wholes, [hints.label_column])
     label = label or (obvious[0] if len(obvious) == 1 else None)
-    id_name = _asked(wholes, reading.id_column, "graph") or _found(wholes, [hints.id_column])
+    id_name = _asked(wholes, reading.id_column, "graph") or find_name(wholes, [hints.id_column])
     ids = wholes[id_name] if id_name else [None] * len(records)
-    others = {name: values for name, values in wholes.items() if name not in (label, id_name) and _filled(values)}
+    others = {name: values for name, values in wholes.items() if name != label and _filled(values)}
 
     graphs = GraphCollection.from_edges(
         sizes,
         edges + np.repeat(pointers(np.array(sizes, np.int64))[:-1], counts)[:, None],
         node_labels=nodes[node_label] if node_label else None,
-        edge_labels=links[edge_label] if edge_label else None,
+        edge_labels=links.get(edge_label) if edge_label else None,
         labels=wholes[label] if label else None,
         ids=[record.id if own is None else own for own, record in zip(ids, records, strict=True)],
         node_ids=node_ids,
         node_attributes=_attributes(nodes, continuous, len(node_ids)),
+        edge_weights=[value for record in records for value in edge_weights(record, weight)] if weight else None,
+        directed=reading.directed,
     )
-    unused = {"direction": directed, "weights": len(set(map(canonical_text, weights)) - {""}) > 1}
+    unused = {"direction": directed, "weights": len(set(map(canonical_text, spare)) - {""}) > 1}
     errors = [record.error for record in records]
     return replace(
         graphs,
         notes=replace(
             graphs.notes,
             one_way_edges=graphs.notes.one_way_edges if directed else 0,  # these sources list an edge once
-            label_candidates=() if label else tuple(obvious or others),
+            label_candidates=() if label else tuple(obvious or (name for name in others if name != id_name)),
             unused=tuple(what for what, held in unused.items() if held),
         ),
         errors=np.array(errors, object) if any(errors) else None,
@@ -104,8 +112,33 @@ def from_records(records: Sequence[Record], reading: Reading, hints: Reading) ->
     )
 
 
+def edge_weights(record: Record, name: str) -> list[float]:
+    """An edge attribute as numbers, with NaN where it is missing."""
+    values = record.edge_data.get(find_name(record.edge_data, [name]) or "", [None] * len(record.edges))
+    weights = []
+    for (source, target), value in zip(record.edges, values, strict=True):
+        try:
+            weights.append(checked_weight(value))
+        except InputError as error:
+            graph = "" if record.id is None else f" of graph {record.id}"
+            raise InputError(f"edge ({record.nodes[source]}, {record.nodes[target]}){graph}: {error}") from None
+    return weights
+
+
 def as_texts(values: Iterable[Any]) -> list[str]:
-    return ["" if value is None else str(value) for value in values]
+    return ["" if is_missing(value) else str(value) for value in values]
+
+
+def _both_ways(record: Record) -> Record:
+    """An undirected graph as a directed one."""
+    if record.directed is not False:
+        return record
+    back = [row for row, (source, target) in enumerate(record.edges) if source != target]
+    return replace(
+        record,
+        edges=[*record.edges, *(record.edges[row][::-1] for row in back)],
+        edge_data={name: values + [values[row] for row in back] for name, values in record.edge_data.items()},
+    )
 
 
 def _plain(value: Any) -> Any:
@@ -128,7 +161,7 @@ def _named(records: Sequence[Record], label: str | None) -> Sequence[Record]:
     doubtful = [record for record in records if record.label_is == "name or label" and record.nodes]
     names = (set(map(canonical_text, record.node_data.get("label", ()))) - {""} for record in doubtful)
     distinct = all(len(found) == len(record.nodes) for found, record in zip(names, doubtful, strict=True))
-    if not distinct or _found(["label"], [label]):
+    if not distinct or find_name(["label"], [label]):
         return records
     return [
         replace(record, nodes=record.node_data["label"])
@@ -154,14 +187,8 @@ def _joined(parts: list[Columns], counts: list[int]) -> Columns:
     return columns
 
 
-def _found(names: Iterable[str], wanted: Iterable[str | None]) -> str | None:
-    """The first of `wanted` that is among `names`, in any letter case."""
-    spelling = {name.lower(): name for name in names} | {name: name for name in names}
-    return next(filter(None, (spelling.get(name) or spelling.get(name.lower()) for name in wanted if name)), None)
-
-
 def _asked(columns: Columns, name: str | None, owner: str) -> str | None:
-    found = _found(columns, [name])
+    found = find_name(columns, [name])
     if name and not found:
         known = f"Its attributes are {', '.join(map(repr, columns))}" if columns else "There are no attributes"
         raise InputError(f"no {owner} has the attribute {name!r}. {known}.")
@@ -178,8 +205,8 @@ def _attribute_names(nodes: Columns, free: list[str], reading: Reading, hints: R
         return ()
     if reading.attribute_columns is not None:
         return tuple(_asked(nodes, name, "node") or name for name in reading.attribute_columns)
-    if hints.attribute_columns and _found(nodes, hints.attribute_columns):
-        return tuple(_found(nodes, [name]) or name for name in hints.attribute_columns)
+    if hints.attribute_columns and find_name(nodes, hints.attribute_columns):
+        return tuple(find_name(nodes, [name]) or name for name in hints.attribute_columns)
     return tuple(sorted(name for name in free if name.lower() not in ("id", "name") and _is_continuous(nodes[name])))
 
 

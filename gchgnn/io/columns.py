@@ -21,6 +21,7 @@ NAME = r"(.* )?(name|title)"
 SPLIT = r"(.* )?(split|fold|set|subset|dataset|partition)s?( .*)?"
 ROW_NUMBER = r"index|idx|num|number|no|nr|row|unnamed( \d+)?|index level \d+|"
 WEIGHT = r"(edge ?)?weights?|w"
+EDGE_TYPE = r"((edge|bond|link|relation|interaction) ?)?(type|kind|label)|bond|relation(ship)?|interaction"
 EDGE_DETAIL = r"(edge|bond|link|relation).*"
 
 _ENDS = [("source", "target"), ("src", "dst"), ("from", "to")]

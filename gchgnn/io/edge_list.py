@@ -5,8 +5,11 @@ import csv
 import re
 from typing import Any
 
+from gchgnn.errors import InputError
 from gchgnn.graphs import Reading
+from gchgnn.graphs.checks import checked_weight
 from gchgnn.graphs.coded import NUMBER
+from gchgnn.graphs.options import find_name
 from gchgnn.graphs.records import Record, to_columns
 from gchgnn.io import columns
 from gchgnn.io.files import File
@@ -23,11 +26,17 @@ def read_edge_list(file: File, reading: Reading, hints: Reading) -> list[Record]
     if not rows:
         return [Record()]  # how a graph without edges is written
     names, ends, rows = _header(file, rows, reading, hints)
+    third = find_name(["weight", "label"], [reading.edge_weight_column, reading.edge_label_column])
     data = []
     for number, cells in rows:
         if len(cells) <= max(ends) or not all(cells[end] for end in ends):
             raise file.error(f"expected the two nodes of an edge, but found {' '.join(cells)[:60]!r}.", number)
-        data.append(_edge_data(file, (number, cells), names, ends))
+        data.append(_edge_data(file, (number, cells), names, ends, third))
+        if reading.edge_weight_column and (weight := find_name(data[-1], [reading.edge_weight_column])):
+            try:
+                checked_weight(data[-1][weight])
+            except InputError as error:
+                raise file.error(str(error), number) from None
     nodes = sorted(dict.fromkeys(cells[end] for _, cells in rows for end in ends), key=natural_key)
     place = {node: index for index, node in enumerate(nodes)}
     edges = [(place[cells[ends[0]]], place[cells[ends[1]]]) for _, cells in rows]
@@ -94,15 +103,17 @@ def _is_header(cells: list[str], rows: list[_Row]) -> bool:
     return pair is not None and not any(node.startswith(pair[1]) for node in nodes)
 
 
-def _edge_data(file: File, row: _Row, names: list[str], ends: list[int]) -> dict[str, Any]:
+def _edge_data(file: File, row: _Row, names: list[str], ends: list[int], third: str | None) -> dict[str, Any]:
+    """Without a header, a third cell is the attribute `third`, or else a weight or a label by its looks."""
     number, cells = row
     if names and len(cells) <= len(names):
         return {name: cell for at, (name, cell) in enumerate(zip(names, cells, strict=False)) if at not in ends}
     rest = cells[2:]
     if not names and len(rest) == 1 and rest[0].startswith("{"):
+        literal = re.sub(r"\bnp\.\w+\(", "(", rest[0])  # numpy 2 writes np.float64(0.5)
         with parsing(file, f"edge attributes in line {number}"):
-            return dict(ast.literal_eval(re.sub(r"\bnp\.\w+\(", "(", rest[0])))  # numpy 2 writes np.float64(0.5)
+            return {str(name): value for name, value in dict(ast.literal_eval(literal)).items()}
     if names or not all(map(NUMBER.fullmatch, rest[1:])):
         expected = f"{len(names)} cells, as in the header" if names else "two nodes and perhaps a weight or a label"
         raise file.error(f"expected {expected}, but found {' '.join(cells)[:60]!r}.", number)
-    return {"weight" if NUMBER.fullmatch(rest[0]) else "label": rest[0]} if rest else {}
+    return {third or ("weight" if NUMBER.fullmatch(rest[0]) else "label"): rest[0]} if rest else {}

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gchgnn.graphs import GraphCollection, Reading
+from gchgnn.graphs import Coded, GraphCollection, Reading
 from gchgnn.io import columns, node_table
 from gchgnn.io.cells import FRACTION, as_graph_labels, as_objects, encode, fits, label_texts, plain_integers, text_array
 from gchgnn.io.label_column import guess_label
@@ -62,7 +62,9 @@ def read_edge_table(
     elif named := reading.node_column or reading.node_label_column or next(iter(reading.attribute_columns or ()), ""):
         raise sheet.error(f"the column {named!r} belongs in a table of nodes. Give one with --nodes.")
     sizes, edges, listed, node_ids = _number_nodes(edge_rows, ends, node_rows, reading.node_column or "")
-    described = [(edge_rows, edge_rows.others(*ends)), *([(label_rows, label_rows.others())] if label_rows else [])]
+    kind, weight = reading.edge_label_column, reading.edge_weight_column
+    others = edge_rows.others(*ends, kind, weight)
+    described = [(edge_rows, others), *([(label_rows, label_rows.others())] if label_rows else [])]
     table, reading, candidates = _graph_columns(described, reading, hints)
 
     coded = attributes = None
@@ -73,30 +75,53 @@ def read_edge_table(
         if reading.attribute_columns:
             attributes = node_table.node_attributes(node_rows.sheet, reading.attribute_columns, listed, len(node_ids))
     ids = table.get(reading.id_column or "", edge_rows.graph_ids)
-    graphs = GraphCollection.from_edges(sizes, edges, node_labels=coded, ids=ids.to_pylist(), name=sheet.file.stem)
-    weighted = any(name != reading.label_column for name in columns.matching(edge_rows.others(*ends), columns.WEIGHT))
+    graphs = GraphCollection.from_edges(
+        sizes,
+        edges,
+        node_labels=coded,
+        edge_labels=_edge_labels(sheet.columns[kind]) if kind else None,
+        ids=ids.to_pylist(),
+        name=sheet.file.stem,
+        edge_weights=node_table.numbers(sheet, weight) if weight else None,
+        directed=reading.directed,
+    )
+    if reading.graph_column:
+        table = {reading.graph_column: edge_rows.graph_ids} | table
+    unused = _unused(sheet, [name for name in others if name not in (reading.label_column, reading.id_column)])
     return replace(
         graphs,
         labels=as_graph_labels(table[reading.label_column]) if reading.label_column else graphs.labels,
         node_ids=node_ids,
         node_attributes=attributes,
-        columns={
-            n: as_objects(cells) for n, cells in table.items() if n not in (reading.label_column, reading.id_column)
-        },
-        notes=replace(graphs.notes, label_candidates=candidates, unused=("weights",) if weighted else ()),
+        columns={name: as_objects(cells) for name, cells in table.items() if name != reading.label_column},
+        notes=replace(graphs.notes, label_candidates=candidates, unused=unused),
         reading=reading,
     )
 
 
+def _edge_labels(cells: pa.Array) -> Coded:
+    codes, texts = encode(cells)
+    return Coded(codes, tuple(texts.to_pylist()))
+
+
+def _unused(sheet: Sheet, spare: list[str]) -> tuple[str, ...]:
+    """What the `spare` columns seem to say of the edges."""
+    types = [name for name in columns.matching(spare, columns.EDGE_TYPE) if len(sheet.columns[name].unique()) > 1]
+    unused = {"weights": columns.matching(spare, columns.WEIGHT), "edge types": types}
+    return tuple(what for what, names in unused.items() if names)
+
+
 def _with_edge_columns(sheet: Sheet, reading: Reading, hints: Reading) -> Reading:
-    """`reading`, with the graph, source and target columns found."""
+    """`reading`, with the columns of the graph, the two ends, the edge label and the weight found."""
     graph = sheet.given(reading.graph_column, hints.graph_column, "--graph-column")
     source = sheet.given(reading.source_column, hints.source_column, "--source-column")
     target = sheet.given(reading.target_column, hints.target_column, "--target-column")
     label = columns.find_column(sheet.names, reading.label_column or "")
+    kind = sheet.given(reading.edge_label_column, None, "--edge-label-column")
+    weight = sheet.given(reading.edge_weight_column, None, "--edge-weight-column")
 
     def free() -> list[str]:
-        return [name for name in sheet.names if name not in (graph, source, target, label)]
+        return [name for name in sheet.names if name not in (graph, source, target, label, kind, weight)]
 
     graph = graph or sheet.only(columns.matching(free(), columns.GRAPH, columns.GRAPH_LIKE), "graph", "--graph-column")
     if not source and not target and len(free()) == 2 and not sheet.header and numbered(0) in sheet.names:
@@ -114,6 +139,7 @@ def _with_edge_columns(sheet: Sheet, reading: Reading, hints: Reading) -> Readin
             f"no column is clearly the graph column, but it might be among {columns.listed(unexplained)}. "
             "Name it with --graph-column or, if the table is one graph, keep only the columns of its edges."
         )
+    reading = replace(reading, edge_label_column=kind, edge_weight_column=weight)
     return replace(reading, graph_column=graph, source_column=source, target_column=target)
 
 
@@ -227,7 +253,9 @@ def _graph_columns(
 
     label = given(reading.label_column, hints.label_column, "--label-column")
     if label and label not in owner:
-        raise last.sheet.error(f"{label!r} names the graphs or their nodes, so it cannot be the label column.")
+        raise last.sheet.error(
+            f"{label!r} names the graphs or their nodes, or describes edges, so it cannot be the label column."
+        )
     if not label and len(obvious := columns.matching(own, columns.LABEL)) == 1:
         label = obvious[0]
     id_column = given(reading.id_column, hints.id_column, "--id-column")

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from gchgnn.errors import InputError
 from gchgnn.graphs import GraphCollection, Reading
 from gchgnn.graphs.networkx import MissingNetworkx
-from gchgnn.graphs.records import Record, as_texts, from_records
+from gchgnn.graphs.records import Record, as_texts, edge_weights, from_records
 from gchgnn.io.dgcnn import read_dgcnn
 from gchgnn.io.edge_list import read_edge_list
 from gchgnn.io.files import File
@@ -98,6 +98,12 @@ def _records(file: File, reading: Reading, hints: Reading) -> list[Record]:
         return read_edge_list(file, reading, hints)
     if name not in _READERS or not (records := _READERS[name](file)):
         raise file.error("holds no graphs." if name in _READERS else "molecules are read from one file, not a folder.")
+    if reading.edge_weight_column:  # checked here, where the file is known
+        try:
+            for record in records:
+                edge_weights(record, reading.edge_weight_column)
+        except InputError as error:
+            raise file.error(str(error)) from None
     return records
 
 

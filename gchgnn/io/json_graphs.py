@@ -1,6 +1,7 @@
 """Node-link JSON, as networkx and D3 write it, and the JSON of graph2vec: one graph or a list of them."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from gchgnn.errors import InputError
@@ -44,14 +45,18 @@ def _node_link(item: dict[str, Any], own: dict[str, Any]) -> Record:
         isinstance(part, list) and all(isinstance(row, dict) for row in part) for part in (item["nodes"], links)
     ):
         raise ValueError('"nodes" and "links" or "edges" must be lists of objects')
-    data = item | {"multigraph": True, "graph": own | dict(item.get("graph") or {}), "edges": links}
+    # Unless the file says that it is undirected, the ends of its edges keep their order.
+    data = (
+        {"directed": True} | item | {"multigraph": True, "graph": own | dict(item.get("graph") or {}), "edges": links}
+    )
     graph = import_networkx().node_link_graph(data, edges="edges")
     listed = import_networkx().node_link_graph(data | {"edges": []}, edges="edges")
     if len(listed) < len(item["nodes"]):
         raise ValueError("two nodes have the same id")
     if len(graph) > len(listed):
         raise ValueError(f'an edge names the node {list(graph)[len(listed)]!r}, which is not among the "nodes"')
-    return networkx_record(graph, graph.graph.get("id", graph.graph.get("name")))
+    record = networkx_record(graph, graph.graph.get("id", graph.graph.get("name")))
+    return record if "directed" in item else replace(record, directed=None)
 
 
 def _graph2vec(item: dict[str, Any], own: dict[str, Any]) -> Record:

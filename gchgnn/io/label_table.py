@@ -35,7 +35,7 @@ def with_label_table(
         label, candidates = (next(iter(others)), ()) if len(others) == 1 else guess_label(others)
 
     rows = _rows(sheet, id_column, keys)
-    texts = {name: blank_missing(cells) if name == label else cells for name, cells in others.items()}
+    texts = {name: blank_missing(cells) if name == label else cells for name, cells in sheet.columns.items()}
     taken = {name: np.append(as_objects(cells), "")[rows] for name, cells in texts.items()}  # row -1 is blank
     graphs = with_labels(graphs, taken.pop(label).tolist() if label in taken else [""] * len(graphs))
     return replace(

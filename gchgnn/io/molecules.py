@@ -144,11 +144,10 @@ def _collect(
     label = sheet.given(reading.label_column, hints.label_column, "--label-column")
     others = {name: cells for name, cells in sheet.columns.items() if name not in (reading.smiles_column, label)}
     id_column = sheet.given(reading.id_column, hints.id_column, "--id-column") or _guess_id(others, title)
-    others = {name: cells for name, cells in others.items() if name != id_column}
     candidates: tuple[str, ...] = ()
     if not label:
-        label, candidates = guess_label(others)
-    graphs = from_molecules(records)
+        label, candidates = guess_label({name: cells for name, cells in others.items() if name != id_column})
+    graphs = from_molecules(records, reading)
     return replace(
         graphs,
         name=sheet.file.stem,

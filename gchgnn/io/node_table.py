@@ -62,7 +62,7 @@ def node_attributes(sheet: Sheet, names: tuple[str, ...], nodes: np.ndarray, cou
     values = np.full((count, len(names)), np.nan, np.float32)
     for place, name in enumerate(names):
         if name in sheet.columns:
-            values[nodes, place] = _numbers(sheet, name)
+            values[nodes, place] = numbers(sheet, name)
         else:
             sheet.warn(f"the model was trained with the node attribute {name!r}, but there is no such column.")
     return values
@@ -71,11 +71,12 @@ def node_attributes(sheet: Sheet, names: tuple[str, ...], nodes: np.ndarray, cou
 def _is_numeric(cells: pa.Array) -> bool:
     """Generous, so that a column of numbers with a fault is reported and not passed over as text."""
     cells = blank_missing(cells)
-    numbers = fits(cells, r"[-+−$€£]?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%$€£]?").sum()
-    return bool(numbers > fits(cells, ".+").sum() / 2)
+    numeric = fits(cells, r"[-+−$€£]?[.,]?\d[\d.,' \x{a0}\x{202f}]*([eE][-+]?\d+)?[%$€£]?").sum()
+    return bool(numeric > fits(cells, ".+").sum() / 2)
 
 
-def _numbers(sheet: Sheet, name: str) -> np.ndarray:
+def numbers(sheet: Sheet, name: str) -> np.ndarray:
+    """A column of finite numbers, with NaN where one is missing."""
     written = blank_missing(sheet.columns[name])
 
     def fault(wrong: np.ndarray, cause: str) -> None:

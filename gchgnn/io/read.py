@@ -9,6 +9,8 @@ from typing import Any
 
 from gchgnn.errors import InputError
 from gchgnn.graphs import GraphCollection, Reading
+from gchgnn.graphs.convert import from_objects
+from gchgnn.graphs.options import finished, with_hints
 from gchgnn.io import columns
 from gchgnn.io.download import download_tu
 from gchgnn.io.edge_table import read_edge_table
@@ -38,7 +40,7 @@ class _Request:
 
 
 def read_graphs(
-    source: Source,
+    source: object,
     *,
     nodes: Source | None = None,
     labels: Source | None = None,
@@ -47,14 +49,23 @@ def read_graphs(
 ) -> GraphCollection:
     """Read a file, a folder or a zip, or download the public TU data set of a name such as "MUTAG".
 
+    Any `source` but a text or a path holds graphs in Python, as `as_collection` takes them.
     `nodes` and `labels` are the paths of tables about the nodes and the graphs. `options` are the fields of `Reading`.
     `hints` are the choices that a model remembers, which hold where the input has such columns.
+    Its directions, edge labels, weights, node ids and stereochemistry are required.
     """
     hints = hints or Reading()
     reading = _reading(options, hints)
     tables = (None if table is None else read_sheet(File.on_disk(_path(table))) for table in (nodes, labels))
     request = _Request(reading, hints, *tables)
-    path = _path(source)
+    if isinstance(source, str | os.PathLike):
+        return finished(_read_path(source, request), reading)
+    request.refuse_tables("graphs in Python")
+    return from_objects(source, reading, hints)
+
+
+def _read_path(source: Source, request: _Request) -> GraphCollection:
+    path, reading = _path(source), request.reading
     if not os.fspath(source) or not os.path.exists(path):
         if reading.format in (None, "tu") and re.fullmatch(r"[\w-]+", os.fspath(source), re.ASCII):
             return _read_tu(download_tu(path.name), request)
@@ -81,7 +92,7 @@ def read_graphs(
 
 def _path(source: object) -> Path:
     if not isinstance(source, str | os.PathLike):
-        raise InputError(f"Expected a path or the name of a data set, not {type(source).__name__}.")
+        raise InputError(f"Expected the path of a table, not {type(source).__name__}.")
     return Path(os.path.expanduser(source))
 
 
@@ -91,7 +102,8 @@ def _reading(options: dict[str, Any], hints: Reading) -> Reading:
         raise InputError(f"read_graphs has no option {min(unknown)!r}. The options are {', '.join(known)}.")
     given = {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
-        kinds = {"attributes": (bool,), "attribute_columns": (list, tuple, str)}.get(name, (str,))
+        kind = bool if isinstance(getattr(Reading, name), bool) else str
+        kinds = (list, tuple, str) if name == "attribute_columns" else (kind,)
         if not isinstance(value, kinds):
             raise InputError(f"The option {name} must be a {kinds[0].__name__}, not {type(value).__name__}.")
     if (names := given.get("attribute_columns")) is not None:
@@ -100,8 +112,7 @@ def _reading(options: dict[str, Any], hints: Reading) -> Reading:
         given["format"] = given["format"].lower()
         if given["format"] not in FORMATS:
             raise InputError(f"{options['format']!r} is not a known format. {NAME_ONE}")
-    given["attributes"] = given.get("attributes", True) and hints.attributes
-    return Reading(**given)
+    return with_hints(Reading(**given), hints)
 
 
 def _read_tu(path: Path, request: _Request) -> GraphCollection:

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from gchgnn.errors import DataWarning
+from gchgnn.errors import DataWarning, InputError
 from gchgnn.graphs import GraphCollection, Reading
-from gchgnn.graphs.checks import MAX_GRAPHS
+from gchgnn.graphs.checks import MAX_GRAPHS, MAX_WEIGHT
+from gchgnn.graphs.options import with_edge_attributes
 from gchgnn.io.files import File
 from gchgnn.io.floats import read_floats
 from gchgnn.io.integers import read_integers, row_error
@@ -23,7 +24,7 @@ def read_tu(path: Path, reading: Reading) -> GraphCollection:
         graph_of = _read_indicator(parts["graph_indicator"])  # [nodes], from 0
         edges = _read_edges(parts["a"], graph_of)
         count = int(graph_of.max(initial=-1)) + 1
-        labels = node_labels = edge_labels = attributes = None
+        labels = node_labels = edge_labels = attributes = weights = None
         if file := parts.get("graph_labels"):
             labels = read_graph_labels(file, count)
             count = len(labels)
@@ -40,6 +41,12 @@ def read_tu(path: Path, reading: Reading) -> GraphCollection:
             attributes = read_floats(file)
             if len(attributes) != len(graph_of):
                 raise file.error(f"{len(attributes)} rows of attributes for {len(graph_of)} nodes.")
+        if reading.edge_weight_column and (file := unread.pop("edge_attributes", None)):
+            weights = _read_weights(file, len(edges))
+    try:
+        reading = with_edge_attributes(reading, ["label"] if edge_labels else [], [] if weights is None else ["weight"])
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
 
     order = np.argsort(graph_of, kind="stable")
     if (np.diff(graph_of) < 0).any():
@@ -56,6 +63,8 @@ def read_tu(path: Path, reading: Reading) -> GraphCollection:
         name=found.name,
         node_ids=order + 1,
         node_attributes=attributes,
+        edge_weights=weights,
+        directed=reading.directed,
     )
     ignored = sorted(file.path.name for file in unread.values())
     return replace(graphs, notes=replace(graphs.notes, ignored=tuple(ignored)), reading=replace(reading, format="tu"))
@@ -86,6 +95,17 @@ def _read_edges(file: File, graph_of: np.ndarray) -> np.ndarray:
         ends = " to ".join(f"node {node + 1} of graph {graph_of[node] + 1}" for node in edges[row])
         raise row_error(file, row, f"the edge joins {ends}. An edge must stay within one graph.")
     return edges
+
+
+def _read_weights(file: File, rows: int) -> np.ndarray:
+    values = read_floats(file)
+    if values.shape != (rows, 1):
+        raise file.error(
+            f"{len(values)} rows of {values.shape[1]} value(s), but weights are one for each of {rows} edge rows."
+        )
+    if (wrong := np.abs(values[:, 0]) > MAX_WEIGHT).any():
+        raise row_error(file, wrong.argmax(), f"the weight {values[wrong.argmax(), 0]} is not a finite number.")
+    return values[:, 0]
 
 
 def _check_not_cut(file: File, edges: np.ndarray, graph_of: np.ndarray, sizes: np.ndarray) -> None:

@@ -47,7 +47,10 @@ def test_edges_alone_are_one_graph(text):
 def test_the_edges_may_carry_what_describes_their_graph():
     graphs = read("g,src,dst,target,split,time\na,1,2,x,train,1\nb,1,2,y,test,2\na,2,3,,train,3\n")
     assert graphs.labels.tolist() == ["x", "y"]
-    assert {name: cells.tolist() for name, cells in graphs.columns.items()} == {"split": ["train", "test"]}
+    assert {name: cells.tolist() for name, cells in graphs.columns.items()} == {
+        "g": ["a", "b"],
+        "split": ["train", "test"],
+    }
     assert graphs.reading == Reading(graph_column="g", source_column="src", target_column="dst", label_column="target")
 
 

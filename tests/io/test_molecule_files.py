@@ -30,7 +30,7 @@ def test_rows_keep_their_ids_labels_and_places():
     assert (graphs.name, sizes(graphs)) == ("mine", [2, 0, 0])
     assert (graphs.ids.tolist(), graphs.labels.tolist()) == (["007", "7", "=1+1"], [1, 0, None])
     assert graphs.reading == Reading(smiles_column="SMILES", id_column="Mol ID", label_column="Label")
-    assert list(graphs.columns) == ["Name", "Split"]
+    assert list(graphs.columns) == ["Name", "Mol ID", "Split"]
 
 
 def test_the_label_is_the_only_column_of_classes():
