@@ -65,5 +65,7 @@ def test_mirror_images_differ_under_stereo_alone(tmp_path):
     model = load(tmp_path)
     np.testing.assert_allclose(flat[0], flat[1], atol=1e-6)
     assert model.predict([f"CCCCCCC[C{hand}H](N)C(=O)O" for hand in ("@", "@@")]).tolist() == ["R", "S"]
-    with pytest.raises(InputError, match="read with stereo=True"):
+    with pytest.raises(InputError, match="made without stereo=True"):
         model.predict(read_graphs(smiles))
+    with pytest.raises(InputError, match="read with stereo, and the model's were not"):
+        GChgnn(dim=4, epochs=0).fit(["CCO", "CCN"]).transform(read_graphs(smiles, stereo=True))

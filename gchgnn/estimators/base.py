@@ -86,11 +86,8 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
         check_is_fitted(self)
         graphs, trained = as_collection(X, self.model_.reading), self.model_.reading
         for option in ("directed", "node_ids_as_labels", "stereo"):
-            if len(graphs) and getattr(graphs.reading, option) != (wanted := getattr(trained, option)):
-                raise InputError(
-                    f"The model's graphs were read with {option}={wanted}, and these were not. "
-                    "Read them with the model's read_graphs, which remembers its choices."
-                )
+            if getattr(graphs.reading, option) and not getattr(trained, option):
+                raise InputError(f"These graphs were read with {option}, and the model's were not. Leave it out.")
         return graphs
 
     def _describe(self, graphs: GraphCollection) -> Features:
