@@ -21,7 +21,14 @@ class Model:
     examples: np.ndarray  # [supernodes]: the row of a training graph that holds each
     losses: list[float]
     least_coverage: float  # among the training graphs
+    labelled_parts: tuple[str, ...]  # of the training graphs
     predictor: Predictor | None
+
+
+def labelled_parts(graphs: GraphCollection) -> tuple[str, ...]:
+    """Which of "nodes" and "edges" have labels. A direction alone is none."""
+    blank = {"", "in", "out", "both"} if graphs.reading.directed else {""}
+    return ("nodes",) * any(graphs.node_labels.names) + ("edges",) * bool(set(graphs.edge_labels.names) - blank)
 
 
 def assemble(
@@ -36,5 +43,6 @@ def assemble(
         fit.examples.cpu().numpy(),
         fit.losses,
         fit.features.coverage.min().item(),
+        labelled_parts(graphs),
         fit_predictor(fit.features, targets, groups) if targets else None,
     )

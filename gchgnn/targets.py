@@ -1,16 +1,17 @@
 """What is predicted: classes or numbers, in one column or several."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from gchgnn.errors import InputError
+from gchgnn.errors import DataWarning, InputError
 from gchgnn.graphs import GraphCollection, encode_classes, is_labelled
 from gchgnn.graphs.labels import as_labels, parse_labels
 from gchgnn.io.columns import find_column
-from gchgnn.io.values import as_numbers, column_of, without_gaps
+from gchgnn.io.values import as_numbers, column_of, resembles_number, why_no_number, without_gaps
 
 TASKS = ("auto", "classify", "regress")
 MAX_CLASSES = 1000
@@ -87,7 +88,7 @@ def targets_of(graphs: GraphCollection, table: dict[str, np.ndarray], task: str)
         if not is_labelled(labels).any():
             raise InputError(f"No graph has a label in {name!r}, so there is nothing to learn of it.")
     if task == "auto":
-        numeric = {name: _looks_numeric(labels, graphs.reading.format == "tu") for name, labels in table.items()}
+        numeric = {name: looks_numeric(labels, graphs) for name, labels in table.items()}
         if len(set(numeric.values())) > 1:
             numbers, classes = max(numeric, key=numeric.__getitem__), min(numeric, key=numeric.__getitem__)
             raise InputError(
@@ -98,24 +99,23 @@ def targets_of(graphs: GraphCollection, table: dict[str, np.ndarray], task: str)
     return tuple(numeric_target(n, y, ids) if task == "regress" else _class_target(n, y) for n, y in table.items())
 
 
-def _looks_numeric(labels: np.ndarray, integers_are_classes: bool) -> bool:
+def looks_numeric(labels: np.ndarray, graphs: GraphCollection) -> bool:
     """Fractions with more than a few values, or over 20 whole numbers. Some text among them is a fault."""
     distinct, codes = encode_classes(labels)
-    numbers = as_numbers(distinct)
-    numbers = numbers[~np.isnan(numbers)]
-    if len(numbers) <= max(2, len(distinct) / 2):
+    count, numbers = sum(map(resembles_number, distinct.tolist())), as_numbers(distinct)
+    if count <= max(2, len(distinct) / 2):
         return False
-    if (numbers % 1).any():
-        return len(numbers) > min(10, (codes >= 0).sum() / 2)
-    return len(numbers) > 20 and not integers_are_classes
+    if (numbers % 1 != 0).any():  # NaN, which is text, counts too
+        return count > min(10, (codes >= 0).sum() / 2)
+    return count > 20 and graphs.reading.format != "tu"  # whose whole numbers are classes
 
 
 def numeric_target(name: str, labels: np.ndarray, ids: np.ndarray) -> Target:
     values = as_numbers(labels)
     if len(wrong := np.flatnonzero(is_labelled(labels) & np.isnan(values))):
         raise InputError(
-            f"The target {name!r} is numeric, but {len(wrong):,} of its values are no plain number, such as "
-            f"{str(labels[wrong[0]])!r} for the graph {ids[wrong[0]]}. Correct or empty them, or use --task classify."
+            f"The target {name!r} is numeric, but the graph {ids[wrong[0]]} has {why_no_number(labels[wrong[0]])}. "
+            f"Correct or empty such values ({len(wrong):,} in all), or use --task classify."
         )
     return Target(name, None, values)
 
@@ -131,4 +131,10 @@ def _class_target(name: str, labels: np.ndarray) -> Target:
             f"{name!r} has {len(classes):,} distinct values; the limit is {MAX_CLASSES:,} classes. "
             "For numbers, use --task regress."
         )
+    if len(alike := {str(each).casefold() for each in classes}) < len(classes):
+        message = f"Some classes of {name!r} differ only in letter case, which makes {len(classes)} of {len(alike)}."
+        warnings.warn(message, DataWarning, stacklevel=2)
+    if len(classes) > max(10, (codes >= 0).sum() / 2):
+        message = f"{name!r} has {len(classes):,} classes among {(codes >= 0).sum():,} labels. Is it the right column?"
+        warnings.warn(message, DataWarning, stacklevel=2)
     return Target(name, classes, np.where(codes < 0, np.nan, codes))

@@ -69,3 +69,18 @@ def test_mirror_images_differ_under_stereo_alone(tmp_path):
         model.predict(read_graphs(smiles))
     with pytest.raises(InputError, match="read with stereo, and the model's were not"):
         GChgnn(dim=4, epochs=0).fit(["CCO", "CCN"]).transform(read_graphs(smiles, stereo=True))
+
+
+def test_graphs_whose_edges_gain_or_lose_their_types_get_a_warning(tmp_path):
+    data = write_calls(tmp_path / "calls.csv", "type")
+    plain, typed = (read_graphs(data, directed=True, edge_label_column=name) for name in (None, "kind"))
+    with pytest.warns(DataWarning, match="edges had no labels, and these have some"):
+        GChgnn(dim=4, epochs=0).fit(plain).transform(typed)
+    with pytest.warns(DataWarning, match="edges had labels, and these have no labels"):
+        GChgnn(dim=4, epochs=0).fit(typed).transform(plain)
+
+
+def test_a_node_column_that_describes_whole_graphs_is_no_attribute(tmp_path):
+    (tmp_path / "edges.csv").write_text("graph,source,target\ng,a,b\nh,a,b\n")
+    (tmp_path / "nodes.csv").write_text("graph,node,mass,answer\ng,a,1.5,0.3\ng,b,2.5,0.3\nh,a,3.5,0.7\nh,b,1.5,0.7\n")
+    assert read_graphs(tmp_path / "edges.csv", nodes=tmp_path / "nodes.csv").reading.attribute_columns == ("mass",)

@@ -54,6 +54,7 @@ def test_a_numbers_explanation_has_a_sign(regressor):
     [
         ([0.5, 1.25, 3, 4.5, 7], "regress"),
         (["1,5", "2,25", "3", "4,5", "7"], "regress"),
+        (["−1.5", "−2.25", "−3", "4.5", "7"], "regress"),
         (list(range(30)), "regress"),
         (list(range(5)) * 6, "classify"),
         ([0.5, 1.5] * 5, "classify"),
@@ -103,7 +104,9 @@ def test_the_score_of_several_targets_is_their_mean(task, metric):
 @pytest.mark.parametrize(
     ("y", "cause"),
     [
-        ([*np.arange(29) / 7, ">10"], r"numeric, but 1 of its values .* '>10'"),
+        ([*np.arange(29) / 7, ">10"], r"numeric, but the graph \d+ has '>10'"),
+        ([f"{n}.5 uM" for n in range(30)], "'0.5 uM', which is no plain number"),
+        ([f"{n + 1},250" for n in range(30)], "decimal one or may part thousands"),
         (np.c_[np.arange(30) % 2, np.full(30, np.nan)], "No graph has a label in 'y1'"),
         ({"a": np.arange(30) / 7, "b": np.arange(30) % 2}, "'a' looks numeric and 'b' looks like classes"),
     ],
@@ -138,8 +141,32 @@ def test_a_covariate_missing_at_prediction_gets_one_message():
     with pytest.warns(DataWarning):
         table = model.predict_table(gaps)
     assert np.isnan(table["prediction"]).tolist() == [False, True, True]
-    assert "'high', which is no number" in table["error"][2]
+    assert "'high', which is no plain number" in table["error"][2]
     assert model.transform(NEW[:3]).shape == (3, 16)
+
+
+def test_a_covariates_comma_means_what_it_meant_in_training():
+    y = np.arange(20.0)
+    points, commas = (
+        GChgnnRegressor(feature_columns="dose", **QUICK).fit(
+            GRAPHS[:20].with_columns(dose=[f"{n}{mark}5" for n in range(20)]), y
+        )
+        for mark in ".,"
+    )
+    new = GRAPHS[[0, 0, 0]].with_columns(dose=["1,250", "1.25", "0,5"])
+    assert commas.predict(new)[0] == pytest.approx(commas.predict(new)[1])
+    with pytest.raises(InputError, match="may part thousands"):
+        points.predict(new)
+
+
+def test_named_targets_are_scored_by_name():
+    y = {"a": size(GRAPHS), "b": -size(GRAPHS)}
+    assert GChgnnRegressor(**QUICK).fit(GRAPHS, y).score(GRAPHS, dict(reversed(y.items()))) > 0.9
+
+
+def test_classes_that_differ_in_letter_case_get_a_warning():
+    with pytest.warns(DataWarning, match="differ only in letter case"):
+        GChgnnClassifier(**QUICK).fit(GRAPHS[:9], ["active", "Active", "inactive"] * 3)
 
 
 def test_a_target_cannot_be_its_own_covariate():

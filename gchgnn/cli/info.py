@@ -46,6 +46,10 @@ def info(
     else:
         graphs = gchgnn.read_graphs(data, **reading)
         summary, notes = graphs.summary(), asdict(graphs.notes)
+        if summary["classes"] > 2:
+            from gchgnn.targets import looks_numeric
+
+            summary["classes"] *= not looks_numeric(graphs.labels, graphs)
         result = {"name": graphs.name, "data": summary, "notes": notes, "reading": asdict(graphs.reading)}
         lines = [data_line(graphs.name, summary)]
         for title, coded in (("Node", graphs.node_labels), ("Edge", graphs.edge_labels)):

@@ -16,7 +16,7 @@ from gchgnn.explanation.tables import neighbours_table
 from gchgnn.graphs import GraphCollection, as_collection
 from gchgnn.io import read_graphs
 from gchgnn.io.tables import Columns
-from gchgnn.model import Model
+from gchgnn.model import Model, labelled_parts
 from gchgnn.runtime import running
 from gchgnn.settings import Settings, check_integer, listed
 from gchgnn.storage.folder import write_folder
@@ -88,6 +88,10 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
         for option in ("directed", "node_ids_as_labels", "stereo"):
             if getattr(graphs.reading, option) and not getattr(trained, option):
                 raise InputError(f"These graphs were read with {option}, and the model's were not. Leave it out.")
+        for part in sorted({*labelled_parts(graphs)} ^ {*self.model_.labelled_parts}) * bool(len(graphs.neighbours)):
+            had, have = ("had", "no labels") if part in self.model_.labelled_parts else ("had no", "some")
+            message = f"The training graphs' {part} {had} labels, and these have {have}. Is a table or a flag amiss?"
+            warnings.warn(message, DataWarning, stacklevel=3)
         return graphs
 
     def _describe(self, graphs: GraphCollection) -> Features:

@@ -105,6 +105,8 @@ class Supervised(Estimator):
         table, predictions = label_table(records, y, names), self._decisions(records[records.parsed])
         if len(table) != len(predictions):
             raise InputError(f"The model has {len(predictions)} target(s), and the labels have {len(table)}.")
+        if table.keys() == {head.name for head in self._heads}:
+            table = {head.name: table[head.name] for head in self._heads}
         compared = [
             (labels[known], predicted[known], None if weights is None else np.asarray(weights)[records.parsed][known])
             for labels, predicted in zip(table.values(), predictions, strict=True)

@@ -12,7 +12,7 @@ from gchgnn.errors import InputError
 from gchgnn.evaluation.folds import Part, counted_folds, fold_parts, given_split, split_groups
 from gchgnn.graphs import GraphCollection
 from gchgnn.graphs.molecules import molecule
-from gchgnn.io.values import column_of
+from gchgnn.io.values import column_of, without_gaps
 from gchgnn.settings import check_integer
 from gchgnn.targets import Target
 
@@ -30,6 +30,7 @@ def group_codes(records: GraphCollection, groups: Any) -> np.ndarray | None:
     if groups is None:
         return None
     texts = column_of(records, groups, "group")[records.parsed]
+    texts = np.where(without_gaps(texts) == "", "", texts)
     codes = np.unique(texts, return_inverse=True)[1]
     return np.unique(np.where(texts == "", -1 - np.arange(len(texts)), codes), return_inverse=True)[1]
 

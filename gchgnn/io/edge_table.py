@@ -269,9 +269,13 @@ def _graph_columns(
 
 
 def _with_node_columns(nodes: _Table, reading: Reading, hints: Reading) -> Reading:
-    others = nodes.others(reading.node_column)
-    # A copy of the graphs' label would give the answer away.
-    copy = columns.find_column(others, reading.label_column or "")
-    if copy and nodes.by_graph(copy) is not None:
-        others.remove(copy)
+    # A column that is constant within each graph describes the graphs, and may well be their label or a copy.
+    others = [
+        name
+        for name in nodes.others(reading.node_column)
+        if nodes.by_graph(name) is None
+        or (
+            columns.matching([name], columns.NODE_LABEL) and not columns.find_column([name], reading.label_column or "")
+        )
+    ]
     return node_table.with_node_columns(nodes.sheet, others, reading, hints)

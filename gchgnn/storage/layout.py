@@ -42,6 +42,7 @@ def pack(model: Model) -> tuple[Manifest, Arrays]:
         "predictor": None,
         "training": {
             "least_coverage": model.least_coverage,
+            "labelled_parts": model.labelled_parts,
             "losses": model.losses,
             "ids": _listed(model.ids),
             "labels": {name: _listed(labels) for name, labels in model.labels.items()},
@@ -115,6 +116,7 @@ def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: 
         training["examples"].numpy(),
         manifest["training"]["losses"],
         manifest["training"]["least_coverage"],
+        tuple(manifest["training"]["labelled_parts"]),
         predictor,
     )
 

@@ -39,7 +39,10 @@ class Block:
             values = np.empty((0, len(edges)), np.float32)
         if values is None or values.shape[1] != len(edges):
             found = "none" if values is None else values.shape[1]
-            raise InputError(f"The model was trained on {len(edges)} node attributes, and these graphs have {found}.")
+            raise InputError(
+                f"The model was trained on {len(edges)} node attributes, and these graphs have {found}. "
+                "Is a table of nodes missing?"
+            )
         return _ranks(edges, values.T, self.node_keys.device).T
 
     @cached_property

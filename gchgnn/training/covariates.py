@@ -8,7 +8,7 @@ import numpy as np
 from gchgnn.errors import DataWarning, InputError
 from gchgnn.graphs import GraphCollection
 from gchgnn.graphs.molecules import molecule
-from gchgnn.io.values import as_numbers, column_of, without_gaps
+from gchgnn.io.values import as_numbers, column_of, has_decimal_commas, resembles_number, why_no_number, without_gaps
 
 DESCRIPTORS = (
     "MolLogP",
@@ -32,26 +32,31 @@ class Covariate:
     mean: float
     spread: float
     had_gaps: bool  # in the training graphs
+    decimal_commas: bool = False
 
     def encoded(self, graphs: GraphCollection) -> np.ndarray:
         """[graphs, width]: a standard score or a one-hot level. Zeros stand for a missing or an unknown value."""
         texts = _texts(graphs, self.name, self.descriptor)
         if self.levels:
             return texts[:, None] == np.array(self.levels, object)
-        return np.nan_to_num((as_numbers(texts)[:, None] - self.mean) / self.spread).clip(-_CLIP, _CLIP)
+        return np.nan_to_num((as_numbers(texts, self.decimal_commas)[:, None] - self.mean) / self.spread).clip(
+            -_CLIP, _CLIP
+        )
 
     def faults(self, graphs: GraphCollection) -> np.ndarray:
         """For each graph, why its value cannot be used; empty if it can."""
         faults = np.full(len(graphs), "", object)
-        if not self.descriptor:
-            texts = _texts(graphs, self.name, False)
-            if not self.levels:
-                wrong = np.isnan(as_numbers(texts)) & (texts != "")
-                faults[wrong] = [
-                    f"The covariate {self.name!r} is {text!r}, which is no number." for text in texts[wrong]
-                ]
-            if not self.had_gaps:
-                faults[texts == ""] = f"The covariate {self.name!r} is missing."
+        if self.descriptor:
+            return faults
+        texts = _texts(graphs, self.name, False)
+        if not self.levels:
+            wrong = np.isnan(as_numbers(texts, self.decimal_commas)) & (texts != "")
+            faults[wrong] = [f"The covariate {self.name!r} is {why_no_number(text)}." for text in texts[wrong]]
+        elif new := set(texts) - {*self.levels, ""}:
+            message = f"The covariate {self.name!r} has values that training did not see, such as {min(new)!r}."
+            warnings.warn(message, DataWarning, stacklevel=2)
+        if not self.had_gaps:
+            faults[texts == ""] = f"The covariate {self.name!r} is missing."
         return faults
 
 
@@ -80,9 +85,19 @@ def _fit(graphs: GraphCollection, name: str, descriptor: bool) -> Covariate:
         message = f"The covariate {name!r} is missing for some graphs, which are taken to have a typical value."
         warnings.warn(message, DataWarning, stacklevel=2)
     if not len(wrong) or descriptor:
-        return Covariate(name, descriptor, [], float(np.nanmean(numbers)), float(np.nanstd(numbers)) or 1.0, gaps)
-    if 2 * len(wrong) < filled.sum():
-        raise InputError(f"The covariate {name!r} is numeric, but {graphs.ids[wrong[0]]} has {texts[wrong[0]]!r}.")
+        return Covariate(
+            name,
+            descriptor,
+            [],
+            float(np.nanmean(numbers)),
+            float(np.nanstd(numbers)) or 1.0,
+            gaps,
+            has_decimal_commas(texts),
+        )
+    if 2 * len(wrong) < filled.sum() or sum(map(resembles_number, set(texts))) > max(10, len(set(texts)) / 2):
+        raise InputError(
+            f"The covariate {name!r} is numeric, but {graphs.ids[wrong[0]]} has {why_no_number(texts[wrong[0]])}."
+        )
     if len(levels := np.unique(texts[filled]).tolist()) > MAX_LEVELS:
         raise InputError(f"The covariate {name!r} has {len(levels):,} different texts; the limit is {MAX_LEVELS}.")
     return Covariate(name, False, levels, 0.0, 1.0, gaps)

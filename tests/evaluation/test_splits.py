@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from gchgnn import GChgnn, GChgnnClassifier, InputError, demo_graphs, evaluate, read_graphs
-from gchgnn.evaluation.plan import make_plan
+from gchgnn.evaluation.plan import group_codes, make_plan
 from gchgnn.graphs import as_collection
 from gchgnn.targets import Target
 
@@ -38,6 +38,10 @@ def test_calibration_on_groups_is_not_confident_about_a_new_family():
     fits = (GChgnnClassifier(dim=16, epochs=2).fit(graphs[:200], y[:200], groups=g) for g in (None, families[:200]))
     plain, grouped = (model.predict_proba(graphs[200:]).max(1).mean() for model in fits)
     assert grouped < 0.62 < plain
+
+
+def test_graphs_without_a_group_are_not_one_group():
+    assert len(set(group_codes(GRAPHS[:6], ["a", "a", "NA", "NA", "", None]))) == 5
 
 
 def scaffold_part(molecules):
@@ -111,6 +115,7 @@ def test_duplicates_are_counted_across_folds_and_where_labels_conflict():
         ({"split": "random", "folds": [0, 1] * 50}, "only one of"),
         ({"groups": [0, 1] * 50}, "10 labelled groups, and there are 2"),
         ({"groups": [0, 0, 1, 1] * 25, "folds": [0, 1] * 50}, "lies in both"),
+        ({"groups": 5}, "as a column's name"),
         ({"repeats": 0}, "repeats must be"),
     ],
 )
