@@ -23,8 +23,10 @@ GCHGNN_SHARED int64_t first_at_least(const T* values, int64_t low, int64_t high,
   return low;
 }
 
-// Equal to gchgnn.ops.supernodes.Rule. The first three key nodes, the others edges.
-enum class Rule : int { kDegree, kDegreeProfile, kRefine, kPair, kMeanDegree, kTriangles };
+// Equal to gchgnn.ops.supernodes.Rule. The first four key nodes, the others edges.
+enum class Rule : int { kDegree, kDegreeProfile, kDistances, kRefine, kPair, kMeanDegree, kTriangles };
+
+constexpr int kReach = 128;  // nodes that the search of kDistances may visit
 
 struct ItemKeys {
   Rule rule;
@@ -45,6 +47,29 @@ struct ItemKeys {
   // The first half-edge of `node` that leads to `target` or beyond.
   GCHGNN_SHARED int64_t seek(int64_t node, int64_t target) const {
     return first_at_least(neighbours, edge_ptr[node], edge_ptr[node + 1], target);
+  }
+
+  // A breadth-first search from u: each layer's inner half-edges, and the size of the next. A layer that would
+  // exceed kReach is left out whole, so the key does not depend on the order of the neighbours.
+  GCHGNN_SHARED int64_t distance_key(int64_t first, int64_t u) const {
+    int32_t seen[kReach];
+    seen[0] = u - first;
+    int64_t key = 0;
+    for (int begin = 0, end = 1, count = 1; begin < end; begin = end, end = count) {
+      int64_t inner = 0;
+      for (int i = begin; i < end; ++i) {
+        for (int64_t e = edge_ptr[first + seen[i]]; e < edge_ptr[first + seen[i] + 1]; ++e) {
+          int place = count - 1;
+          while (place >= 0 && seen[place] != neighbours[e]) --place;
+          inner += place >= begin && place < end;
+          if (place >= 0) continue;
+          if (count == kReach) return key | 1;
+          seen[count++] = neighbours[e];
+        }
+      }
+      key = combine(key, combine(inner, count - end));
+    }
+    return key | 1;
   }
 
   // The key under kPair or kMeanDegree of the half-edge from u to v, in the graph that starts at `first`.

@@ -59,6 +59,11 @@ __global__ void key_nodes(const ItemKeys a) {
   }
 }
 
+__global__ void key_distances(const ItemKeys a) {
+  const int64_t u = thread_index();
+  if (u < a.nodes && !*a.fault) a.keys[u] = a.distance_key(a.node_ptr[row_of(a.node_ptr, a.graphs, u)], u);
+}
+
 __device__ bool is_owned(const ItemKeys& a, const HalfEdge& h) {
   return h.v >= 0 && owns_edge(h.u, a.degree(h.u), h.v, a.degree(h.v));
 }
@@ -151,8 +156,9 @@ void run(const ItemKeys& a, Stream stream) {
   }
   clear(a.keys, a.nodes, stream);
   if (a.rule == Rule::kDegreeProfile) clear(a.workspace, a.nodes, stream);
-  launch_threads(gather_neighbours, a.half_edges, stream, a);  // under kDegree, only to check the neighbours
-  launch_threads(key_nodes, a.nodes, stream, a);
+  launch_threads(gather_neighbours, a.half_edges, stream,
+                 a);  // under kDegree and kDistances, only to check the neighbours
+  launch_threads(a.rule == Rule::kDistances ? key_distances : key_nodes, a.nodes, stream, a);
 }
 
 void run(const CollectSupernodes& a, Stream stream) {

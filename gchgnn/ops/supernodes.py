@@ -11,16 +11,19 @@ from gchgnn.ops import native
 from gchgnn.ops.keys import NO_ITEM, combine, interval, is_threshold, item_key
 from gchgnn.ops.ragged import Ragged, check_indices, check_pointers, pointers, ranges
 
+REACH = 128
+
 
 class Rule(IntEnum):
-    """What a key is made of. The first three key nodes; the others key each edge at one of its halves."""
+    """What a key is made of. The first four key nodes; the others key each edge at one of its halves."""
 
     DEGREE = 0  # the node's colour and degree interval
     DEGREE_PROFILE = 1  # the intervals of its degree, and of its neighbours' mean and largest degree
-    REFINE = 2  # its colour, and the multiset of its neighbours' colours with the edges' labels
-    PAIR = 3  # the colours of both ends, with the edge's label
-    MEAN_DEGREE = 4  # the same, with the ends' mean degree
-    TRIANGLES = 5  # the interval of its triangle count, and the ends' Jaccard overlap in tenths
+    DISTANCES = 2  # the sizes and inner edges of the layers around it, as far as they hold REACH nodes
+    REFINE = 3  # its colour, and the multiset of its neighbours' colours with the edges' labels
+    PAIR = 4  # the colours of both ends, with the edge's label
+    MEAN_DEGREE = 5  # the same, with the ends' mean degree
+    TRIANGLES = 6  # the interval of its triangle count, and the ends' Jaccard overlap in tenths
 
     @property
     def keys_nodes(self) -> bool:
@@ -62,6 +65,8 @@ def item_keys_twin(graphs: Adjacency, rule: Rule, colours: Tensor) -> Tensor:
     label = torch.zeros_like(u) if graphs.edge_codes is None else graphs.edge_keys[graphs.edge_codes]
     if rule == Rule.DEGREE:
         return item_key(colours, interval(degree))
+    if rule == Rule.DISTANCES:
+        return _distances_twin(Ragged(graphs.edge_ptr, v))
     if rule == Rule.REFINE:
         return item_key(colours, Ragged(graphs.edge_ptr, combine(colours[v], label)).sums())
     if rule == Rule.DEGREE_PROFILE:
@@ -87,6 +92,24 @@ def item_keys_twin(graphs: Adjacency, rule: Rule, colours: Tensor) -> Tensor:
         if rule == Rule.MEAN_DEGREE:
             key = item_key(key, degree[u] + degree[v])
     return torch.where(owned, key, NO_ITEM)
+
+
+def _distances_twin(neighbours: Ragged) -> Tensor:
+    """All searches at once. A root and a node that it has reached are one number, root * nodes + node."""
+    nodes = len(neighbours)
+    layer = seen = torch.arange(nodes, device=neighbours.ptr.device) * (nodes + 1)
+    keys, visited = torch.zeros_like(layer), torch.ones_like(layer)
+    while len(layer):
+        beyond = neighbours.take(layer % nodes)
+        pairs = (layer // nodes)[beyond.rows] * nodes + beyond.values
+        inner = (pairs[torch.isin(pairs, layer)] // nodes).bincount(minlength=nodes)
+        new = pairs[~torch.isin(pairs, seen)].unique()
+        sizes = (new // nodes).bincount(minlength=nodes)
+        visited += sizes
+        going = ((layer // nodes).bincount(minlength=nodes) > 0) & (visited <= REACH)
+        keys = torch.where(going, combine(keys, combine(inner, sizes)), keys)
+        layer, seen = new[going[new // nodes]], torch.cat([seen, new])
+    return keys | 1
 
 
 def _sort_rows(items: Ragged) -> Ragged:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -18,6 +19,7 @@ from gchgnn.supernodes.vocabulary import Vocabulary, coverage
 MAX_TRAINING_GRAPHS = 50_000  # about what the default steps can visit; it bounds the exact neighbour search
 LOW_COVERAGE = 0.75
 RARE_MIN_GRAPHS = 5
+REGULAR_SHARE = 0.1
 
 
 def named_functions(types: Sequence[Any]) -> dict[str, TypeFunction]:
@@ -47,6 +49,7 @@ def choose_types(graphs: GraphCollection, settings: Settings, device: torch.devi
     nodes, edges = graphs.node_labels.varies, graphs.edge_labels.varies or context.weight_edges is not None
     first = LABELLED_TYPES * (nodes or edges) + STRUCTURAL_TYPES * (not nodes) if auto else ()
     others = [name for name in names if name != "auto"] + [*ATTRIBUTE_TYPES] * (auto and context.bin_edges is not None)
+    others += ["distances"] * (auto and _regular_share(graphs) >= REGULAR_SHARE)
     others += ["smarts"] * bool(smarts) + [f"function:{name}" for name in functions]
     if not first and not others:
         raise InputError("At least one supernode type is needed.")
@@ -59,6 +62,15 @@ def choose_types(graphs: GraphCollection, settings: Settings, device: torch.devi
     if rest:
         supernodes |= extract(graphs, rest, device, context)
     return supernodes, context, RARE_MIN_GRAPHS if rare and len(graphs) >= 100 else Recipe.min_graphs
+
+
+def _regular_share(graphs: GraphCollection) -> float:
+    """Of graphs whose nodes all have one degree, which is all that the other types see. Cliques do not count."""
+    sizes, degrees = np.diff(graphs.node_ptr), np.diff(graphs.edge_ptr)
+    if not len(starts := graphs.node_ptr[:-1][sizes > 0]):
+        return 0
+    low, high = np.minimum.reduceat(degrees, starts), np.maximum.reduceat(degrees, starts)
+    return float(((low == high) & (low >= 2) & (high < sizes[sizes > 0] - 1)).sum() / len(graphs))
 
 
 def training_graphs(supernodes: Supernodes) -> tuple[Tensor, Tensor]:

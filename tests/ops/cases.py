@@ -180,6 +180,7 @@ _GRAPHS = {
     "hub": [nx.path_graph(2), nx.wheel_graph(300)],
     "clique": [nx.complete_graph(3), nx.complete_graph(66)],
     "dense": [nx.gnp_random_graph(70, 0.2, 0)],
+    "searches of 128 nodes and of one more": [nx.path_graph(128), nx.path_graph(129)],
     "clique in a sparse graph": [nx.lollipop_graph(12, 250)],
 }
 _METAPATHS = {

@@ -85,7 +85,7 @@ def test_a_neighbour_outside_its_graph_is_refused(rule, neighbour, device):
         call(keying(rule, random_graphs(3)).to(device).at("graphs.neighbours", put(0, neighbour)))
 
 
-@pytest.mark.parametrize("rule", [-1, 6])
+@pytest.mark.parametrize("rule", [-1, len(Rule)])
 def test_an_unknown_rule_is_refused(rule, device):
     with pytest.raises(ValueError, match=r"(?i)rule"):
         call(keying(rule, random_graphs(1)).to(device))

@@ -18,3 +18,11 @@ def test_a_released_model_gives_the_results_that_it_gave_then(name):
     np.testing.assert_allclose(model.transform(graphs), record["vectors"], atol=1e-5)
     np.testing.assert_allclose(model.predict_proba(graphs), record["probabilities"], atol=1e-5)
     assert model.classes_.tolist() == record["classes"]
+
+
+def test_a_released_regressor_with_every_kind_of_input_gives_the_results_that_it_gave_then():
+    record = json.loads((FIXTURES / "v1-regressor.json").read_text())
+    graphs = GraphCollection.from_edges(**record["graphs"]).with_columns(**record["columns"])
+    np.testing.assert_allclose(
+        load(FIXTURES / "v1-regressor").predict_interval(graphs, 0.5), record["bounds"], atol=1e-4
+    )

@@ -15,7 +15,7 @@ def components(graph):
 
 
 def rings():
-    """One ring of 24 nodes, or two of 12: the same to every built-in type."""
+    """One ring of 24 nodes, or two of 12: the same to every local type."""
     return [nx.cycle_graph(24), nx.disjoint_union(nx.cycle_graph(12), nx.cycle_graph(12))] * 10, ["one", "two"] * 10
 
 
@@ -29,8 +29,8 @@ def test_chosen_types_replace_the_default_ones_and_auto_keeps_them():
 
 def test_a_function_sees_what_built_in_types_cannot_and_explains_the_answer():
     graphs, y = rings()
-    assert GChgnnClassifier(**QUICK).fit(graphs, y).score(graphs, y) == 0.5
-    model = GChgnnClassifier(types=["auto", components], **QUICK).fit(graphs, y)
+    assert GChgnnClassifier(types=["radius4"], **QUICK).fit(graphs, y).score(graphs, y) == 0.5
+    model = GChgnnClassifier(types=["radius4", components], **QUICK).fit(graphs, y)
     reason = model.explain(graphs[1:2], top=1)
     assert model.score(graphs, y) == 1
     assert [reason[name][0] for name in ("type", "copies", "direction")] == ["function:components", 2, "for"]

@@ -3,7 +3,11 @@ import random
 import pytest
 import torch
 
+from gchgnn import GraphCollection
 from gchgnn.ops import keys
+from gchgnn.supernodes.block import blocks
+from gchgnn.supernodes.context import Context
+from gchgnn.supernodes.types import type_named
 from tests.supernodes import oracle
 
 
@@ -45,3 +49,12 @@ def test_thresholds_are_powers_of_two_and_three_times_those():
 )
 def test_the_keys_of_labels_never_change(text, key):
     assert keys.text_key(text) == key
+
+
+def test_the_distance_key_hashes_each_layers_inner_half_edges_and_the_next_layers_size():
+    pentagon = GraphCollection.from_edges([5], [(n, (n + 1) % 5) for n in range(5)])
+    block = next(blocks(pentagon, torch.device("cpu"), Context()))
+    expected = 0
+    for inner, size in (0, 2), (0, 2), (2, 0):
+        expected = combine(expected, combine(inner, size))
+    assert type_named("distances").items(block).values.tolist() == [expected | 1] * 5

@@ -76,3 +76,11 @@ def test_small_batches_are_built_so_that_anchors_meet_a_positive(monkeypatch):
     monkeypatch.setattr(default, "BATCH", 16)
     fitted(demo_graphs(600))
     assert np.mean(shares) >= 0.5  # a random batch would give about 0.1
+
+
+def test_ten_classes_of_circular_skip_links_are_told_apart():
+    skips = [2, 3, 4, 5, 6, 9, 11, 12, 13, 16] * 15
+    graphs = [nx.circulant_graph(41, [1, skip]) for skip in skips]
+    study = evaluate(graphs, skips, estimator=GChgnn(dim=32), folds=5)
+    assert "distances" in study.model.model_.encoder.vocabulary.by_type
+    assert study.scores["model"]["accuracy"]["mean"] == 1
