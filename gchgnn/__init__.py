@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gchgnn.cluster import apply_to_files
     from gchgnn.errors import DataWarning, InputError
     from gchgnn.estimators import GChgnn, GChgnnClassifier, GChgnnRegressor, load
     from gchgnn.evaluating import evaluate
@@ -18,12 +19,13 @@ __all__ = [
     "GChgnnRegressor",
     "GraphCollection",
     "InputError",
+    "apply_to_files",
     "demo_graphs",
     "evaluate",
     "load",
     "read_graphs",
 ]
-_MODULES = ("errors", "graphs", "io", "estimators", "evaluating")
+_MODULES = ("errors", "graphs", "io", "cluster", "estimators", "evaluating")
 
 
 def __getattr__(name: str) -> Any:

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from gchgnn.cli.options import Data, Device, Json, ModelFolder, Threads
+from gchgnn.cli.options import Data, Device, Files, Json, ModelFolder, Scheduler, Threads, Workers
 from gchgnn.cli.reading import Options, reads_data
 from gchgnn.errors import InputError
 
@@ -38,7 +38,7 @@ def _tabulate(out: Path | None, as_json: bool, make: Callable[[], Any]) -> None:
 def predict(
     reading: Options,
     model: ModelFolder,
-    data: Data,
+    data: Files,
     threshold: Annotated[
         float | None, Option(help="Of two classes, predict the positive one from this probability up.")
     ] = None,
@@ -46,15 +46,24 @@ def predict(
     out: Table = None,
     device: Device = "auto",
     threads: Threads = None,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
     as_json: Json = False,
 ) -> None:
     """Predict each graph's class with probabilities, or its number with an interval."""
+    if len(data) > 1 or scheduler is not None or workers is not None:
+        from gchgnn import apply_to_files
+
+        if as_json:
+            raise InputError("--json cannot be used with several files or a cluster. Use CSV or Parquet.")
+        options = reading | {"threshold": threshold, "confidence": confidence, "device": device, "threads": threads}
+        return apply_to_files("predict", model, data, out, scheduler=scheduler, workers=workers, **options)
     estimator = _opened(model, device, threads, predicts=True)
     _tabulate(
         out,
         as_json,
         lambda: estimator.predict_table(
-            estimator.read_graphs(data, **reading), threshold=threshold, confidence=confidence
+            estimator.read_graphs(data[0], **reading), threshold=threshold, confidence=confidence
         ),
     )
 
@@ -95,17 +104,24 @@ def similar(
 def embed(
     reading: Options,
     model: ModelFolder,
-    data: Data,
+    data: Files,
     out: Annotated[
         Path | None, Option(help="A .npy, .csv or .parquet file. By default, CSV is printed.", metavar="FILE")
     ] = None,
     device: Device = "auto",
     threads: Threads = None,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
 ) -> None:
     """Write a vector for each graph."""
+    if len(data) > 1 or scheduler is not None or workers is not None:
+        from gchgnn import apply_to_files
+
+        options = reading | {"device": device, "threads": threads}
+        return apply_to_files("embed", model, data, out, scheduler=scheduler, workers=workers, **options)
     from gchgnn.io.tables import TABLE_SUFFIXES, check_output, write_vectors
 
     check_output(out, (".npy", *TABLE_SUFFIXES))
     estimator = _opened(model, device, threads, predicts=False)
-    graphs = estimator.read_graphs(data, **reading)
+    graphs = estimator.read_graphs(data[0], **reading)
     write_vectors(graphs.ids, estimator.transform(graphs), graphs.error_texts(), out)

@@ -5,10 +5,10 @@ import json
 import math
 import os
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any, BinaryIO, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from gchgnn.errors import InputError
 from gchgnn.graphs.coded import NUMBER
 
 Columns = dict[str, np.ndarray]
+Append = Callable[[Columns, Columns], None]
 TABLE_SUFFIXES = (".csv", ".parquet")
 
 
@@ -73,26 +74,98 @@ def as_json(columns: Columns) -> str:
 def write_vectors(ids: np.ndarray, vectors: np.ndarray, errors: np.ndarray, path: Path | None) -> None:
     """A bare matrix as `.npy`, or a table with the columns id, z0, z1, ..., error."""
     if path is None or path.suffix.lower() != ".npy":
-        columns = {f"z{index}": column for index, column in enumerate(vectors.T)}
-        return write_table({"id": ids} | columns | {"error": errors}, path)
+        return write_table(vector_columns(ids, vectors, errors), path)
     with replacing(path) as partial, partial.open("wb") as file:
         np.save(file, vectors)
+
+
+def vector_columns(ids: np.ndarray, vectors: np.ndarray, errors: np.ndarray) -> Columns:
+    return {"id": ids} | {f"z{index}": column for index, column in enumerate(vectors.T)} | {"error": errors}
+
+
+@contextmanager
+def appending(path: Path | None) -> Iterator[Append]:
+    """A function that writes a table's next part, so that the whole is never in memory. `.npy` takes z0, z1, ...
+
+    Its second argument holds the possible values of the columns of classes, whose type failed rows would hide.
+    """
+    with ExitStack() as stack:
+        if path is None:
+            yield _csv_parts(sys.stdout)
+            return
+        partial, suffix = stack.enter_context(replacing(path)), path.suffix.lower()
+        if suffix == ".csv":
+            yield _csv_parts(stack.enter_context(partial.open("w", encoding="utf-8", newline="")))
+        else:
+            file = stack.enter_context(partial.open("wb"))
+            yield _npy_parts(file) if suffix == ".npy" else _parquet_parts(file, stack)
+
+
+def _csv_parts(file: TextIO) -> Append:
+    first = True
+
+    def append(columns: Columns, _: Columns) -> None:
+        nonlocal first
+        _write_csv(columns, file, header=first)
+        file.flush()
+        first = False
+
+    return append
+
+
+def _npy_parts(file: BinaryIO) -> Append:
+    rows = 0
+
+    def append(columns: Columns, _: Columns) -> None:
+        nonlocal rows
+        vectors = np.stack([column for name, column in columns.items() if name.startswith("z")], 1)
+        rows += len(vectors)
+        file.seek(0)  # NumPy pads the header, so its length does not depend on the number of rows
+        header = {"descr": vectors.dtype.str, "fortran_order": False, "shape": (rows, vectors.shape[1])}
+        np.lib.format.write_array_header_1_0(file, header)
+        file.seek(0, os.SEEK_END)
+        file.write(vectors.tobytes())
+
+    return append
+
+
+def _parquet_parts(file: BinaryIO, stack: ExitStack) -> Append:
+    from pyarrow import parquet
+
+    writer = None
+
+    def append(columns: Columns, classes: Columns) -> None:
+        nonlocal writer
+        kinds = dict.fromkeys(("file", "id", "error"), pa.string())  # a later file may have ids of another kind
+        kinds |= {name: _arrow(values).type for name, values in classes.items()}
+        table = pa.table({name: _typed(column, kinds.get(name)) for name, column in columns.items()})
+        writer = writer or stack.enter_context(parquet.ParquetWriter(file, table.schema))
+        writer.write_table(table)
+
+    return append
+
+
+def _typed(column: np.ndarray, kind: pa.DataType | None) -> pa.Array:
+    if kind == pa.string():
+        return pa.array([None if value is None else _text(value) for value in column], kind)
+    return pa.array(column, kind, from_pandas=True)
 
 
 def _arrow(column: np.ndarray) -> pa.Array:
     try:
         return pa.array(column, from_pandas=True)
     except (pa.ArrowException, OverflowError):  # ids of several kinds
-        return pa.array([None if value is None else _text(value) for value in column], pa.string())
+        return _typed(column, pa.string())
 
 
 def _text(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list) else str(value)
 
 
-def _write_csv(columns: Columns, file: TextIO) -> None:
+def _write_csv(columns: Columns, file: TextIO, header: bool = True) -> None:
     writer = csv.writer(file, lineterminator="\n")
-    writer.writerow(map(_inert, columns))
+    if header:
+        writer.writerow(map(_inert, columns))
     cells = (map(_inert, column) for column in columns.values())
     writer.writerows(zip(*cells, strict=True))
 

@@ -81,6 +81,11 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     return manifest
 
 
+def saved_checksum(path: Path) -> str:
+    """What tells one saved model from another, without reading its arrays."""
+    return str(_read_manifest(path).get("checksum"))
+
+
 def read_folder(path: Path) -> tuple[dict[str, Any], dict[str, Tensor]]:
     manifest = _read_manifest(path)
     if isinstance(version := manifest.get("version"), int) and version > VERSION:
