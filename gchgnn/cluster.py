@@ -158,6 +158,9 @@ def _client(scheduler: str | None, workers: int | None) -> Iterator[Any]:
     except ImportError:
         raise InputError("A cluster needs Dask. Install it with: pip install 'gchgnn[cluster]'") from None
     with ExitStack() as stack:
+        log = logging.getLogger("distributed.client")  # it prints tracebacks for a lost scheduler
+        stack.callback(log.setLevel, log.level)
+        log.setLevel(logging.CRITICAL)
         if scheduler is None:
             cluster = LocalCluster(
                 n_workers=workers,

@@ -56,8 +56,8 @@ def predict(
 
         if as_json:
             raise InputError("--json cannot be used with several files or a cluster. Use CSV or Parquet.")
-        options = reading | {"threshold": threshold, "confidence": confidence, "device": device, "threads": threads}
-        return apply_to_files("predict", model, data, out, scheduler=scheduler, workers=workers, **options)
+        options: Options = {"threshold": threshold, "confidence": confidence, "device": device, "threads": threads}
+        return apply_to_files("predict", model, data, out, scheduler=scheduler, workers=workers, **options, **reading)
     estimator = _opened(model, device, threads, predicts=True)
     _tabulate(
         out,
@@ -117,8 +117,8 @@ def embed(
     if len(data) > 1 or scheduler is not None or workers is not None:
         from gchgnn import apply_to_files
 
-        options = reading | {"device": device, "threads": threads}
-        return apply_to_files("embed", model, data, out, scheduler=scheduler, workers=workers, **options)
+        options: Options = {"device": device, "threads": threads}
+        return apply_to_files("embed", model, data, out, scheduler=scheduler, workers=workers, **options, **reading)
     from gchgnn.io.tables import TABLE_SUFFIXES, check_output, write_vectors
 
     check_output(out, (".npy", *TABLE_SUFFIXES))
