@@ -7,6 +7,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from gchgnn.ops.keys import combine
 from gchgnn.ops.ragged import pointers
 from gchgnn.predictors.kernel import Kernel
 from gchgnn.training import Features
@@ -45,7 +46,7 @@ def fit_ridges(
     order, exact = _by_group(graphs.supernodes.fingerprints(), groups), len(graphs) <= MAX_EXACT
     # A landmark would keep its own basis function when held out, and so would not stand for a new graph.
     spare = order[-min(len(graphs) // 5, MAX_EXACT) :]
-    landmarks = graphs.take(order if exact else ranking[~torch.isin(ranking, spare)][:LANDMARKS])
+    landmarks = graphs.take(order if exact else _distinct(graphs, ranking[~torch.isin(ranking, spare)])[:LANDMARKS])
     kernel = Kernel(landmarks.supernodes, landmarks.embeddings, landmarks.covariates, share)
     gram, fits = kernel(landmarks), []
     for target in targets:
@@ -58,6 +59,15 @@ def fit_ridges(
         penalty, weights, residuals = _tuned(solve, len(rows))
         fits.append((Ridge(weights.contiguous(), offset, penalty), HeldOut(held, target[held] - residuals)))
     return kernel, fits
+
+
+def _distinct(graphs: Features, rows: Tensor) -> Tensor:
+    """The rows without those that repeat an earlier one's supernodes and covariates, and so add nothing to the span."""
+    keys = graphs.supernodes.fingerprints()
+    for column in graphs.covariates.T:
+        keys = combine(keys, column.contiguous().view(torch.int32).long())
+    keys, order = keys[rows].sort(stable=True)
+    return rows[order[pointers(keys.unique_consecutive(return_counts=True)[1])[:-1]].sort().values]
 
 
 def _by_group(fingerprints: Tensor, groups: Tensor) -> Tensor:

@@ -94,3 +94,9 @@ def test_a_class_with_one_label_among_few_is_still_predicted(task, others):
 def test_an_interval_takes_the_conformal_rank_and_is_infinite_with_too_few_errors():
     assert Conformal(np.arange(1.0, 20))(np.array([[5.0]]), 0.9).tolist() == [[5, -13, 23]]
     assert Conformal(np.arange(1.0, 9))(np.array([[5.0]]), 0.9).tolist() == [[5, -np.inf, np.inf]]
+
+
+def test_copies_of_a_graph_are_one_landmark(task, monkeypatch):
+    monkeypatch.setattr(ridge, "MAX_EXACT", 50)
+    features, codes = task
+    assert len(classifier(features, codes, np.arange(300) % 10).kernel.embeddings) <= 10
