@@ -1,12 +1,13 @@
 """Choosing a device, and whole jobs on one."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
 
-from gchgnn import GChgnn, GChgnnClassifier, InputError, demo_graphs, evaluate, load, runtime
+from gchgnn import GChgnn, GChgnnClassifier, GChgnnRegressor, InputError, demo_graphs, evaluate, load, runtime
 from gchgnn.ops import native
 from gchgnn.ops.attention import attend_within
 from gchgnn.ops.ragged import Ragged
@@ -99,6 +100,25 @@ def test_a_whole_study_runs_on_the_gpu_and_its_model_moves_between_devices(cuda,
     np.testing.assert_allclose(study.model.model_.losses[0], on_cpu.model_.losses[0], rtol=1e-3)
     np.testing.assert_allclose(load(tmp_path / "gpu", device="cpu").predict_proba(GRAPHS)[:, 0], there, atol=1e-3)
     np.testing.assert_allclose(moved, on_cpu.predict_proba(GRAPHS), atol=1e-3)
+
+
+def test_attributes_weights_covariates_groups_and_explanations_run_on_the_gpu(cuda):
+    rng = np.random.default_rng(0)
+    graphs = replace(
+        GRAPHS.with_columns(dose=rng.random(60)),
+        node_attributes=rng.random((GRAPHS.node_ptr[-1], 2), np.float32),
+        edge_weights=rng.random(len(GRAPHS.neighbours), np.float32),
+    )
+
+    def results(device):
+        types = ["auto", "distances", "triangles", lambda graph: [("first", [0])]]
+        model = GChgnnRegressor(dim=8, epochs=0, types=types, feature_columns="dose", device=device)
+        model.fit(graphs, np.arange(60.0), groups=np.arange(60) // 3)
+        return np.r_[model.explain(graphs[:2])["effect"], model.similar(graphs[:2])["similarity"]].astype(float)
+
+    expected = results("cpu")
+    with cuda:
+        np.testing.assert_allclose(results("cuda"), expected, atol=1e-2)
 
 
 @pytest.mark.gpu
