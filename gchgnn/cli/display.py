@@ -74,6 +74,8 @@ def scores_table(scores: Mapping[str, Any]) -> Table:
 
 
 def show_study(study: Any) -> None:
+    from gchgnn.evaluation.rounds import PREDICTORS
+
     show, names = console().print, [target.name for target in study.targets]
     show(data_line(study.graphs.name, study.data))
     show(f"Task: {study.task} {', '.join(names)}" if names else "Without labels, only embeddings were learned.")
@@ -81,6 +83,8 @@ def show_study(study: Any) -> None:
     if scores := study.scores:
         show(f"Scores on {study.split}, {study.protocol}{', as the mean of the targets' * (len(names) > 1)}:")
         show(scores_table(scores), soft_wrap=False)
+        if len(scores) > 1:
+            show("; ".join(f"{name}: {PREDICTORS[name]}" for name in scores), soft_wrap=False)
         if len(names) > 1:
             show("The model on each target:")
             show(scores_table({name: own["model"] for name, own in study.target_scores.items()}), soft_wrap=False)
