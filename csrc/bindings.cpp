@@ -39,11 +39,11 @@ void collect_supernodes(const Call& c) {
   });
 }
 
-void metapaths(const Call& c) {
+Metapaths products(const Call& c) {
   const int64_t types = c.extent("sizes"), graphs = c.extent("sizes", 1), queries = c.extent("query_sizes", 1);
   const int64_t supernodes = c.rows("posting_ptr"), top = c.scalar<int64_t>("top");
   Call::require(types > 0, "sizes", "has no types");
-  c.run(Metapaths{
+  return {
       types,
       queries,
       graphs,
@@ -59,6 +59,27 @@ void metapaths(const Call& c) {
       c.array<float>("sizes", {types, graphs}),
       top ? c.array<int32_t>("best", {types + 1, queries, top}) : nullptr,
       top ? c.array<float>("values", {types + 1, queries, top}) : c.array<float>("values", {queries, graphs}),
+  };
+}
+
+void bounded_search(const Call& c) {
+  const BoundedSearch search{products(c), c.scalar<int64_t>("budget"), c.scalar<int64_t>("rescored")};
+  Call::require(search.in.top > 0 && search.budget > 0 && search.rescored > 0, "each limit", "must be at least 1");
+  Call::require(search.in.queries == search.in.graphs, "the queries", "must be the base");
+  c.run_on_cpu(search);
+}
+
+void transpose(const Call& c) {
+  const int64_t rows = c.rows("ptr"), columns = c.rows("column_ptr"), links = c.extent("columns");
+  c.run_on_cpu(Transpose{
+      rows,
+      columns,
+      links,
+      c.array<int64_t>("ptr", {rows + 1}),
+      c.array<int32_t>("columns", {links}),
+      c.array<int64_t>("column_ptr", {columns + 1}),
+      c.array<int64_t>("positions", {links}),
+      c.array<int64_t>("rows", {links}),
   });
 }
 
@@ -218,7 +239,9 @@ PYBIND11_MODULE(_C, m) {
   m.def("threaded", cpu::threaded);
   m.def("item_keys", item_keys);
   m.def("collect_supernodes", collect_supernodes);
-  m.def("metapaths", metapaths);
+  m.def("metapaths", [](const Call& c) { c.run(products(c)); });
+  m.def("bounded_search", bounded_search);
+  m.def("transpose", transpose);
   m.def("attend_within", either("values", attend_within<float>, attend_within<double>));
   m.def("attend_within_backward", either("values", attend_within_backward<float>, attend_within_backward<double>));
   m.def("attend_across", either("vectors", attend_across<float>, attend_across<double>));

@@ -23,8 +23,8 @@ GCHGNN_SHARED int64_t first_at_least(const T* values, int64_t low, int64_t high,
   return low;
 }
 
-// Equal to gchgnn.ops.supernodes.Rule. The first four key nodes, the others edges.
-enum class Rule : int { kDegree, kDegreeProfile, kDistances, kRefine, kPair, kMeanDegree, kTriangles };
+// Equal to gchgnn.ops.supernodes.Rule. Those up to kRefine key nodes, the others edges.
+enum class Rule : int { kDegree, kDegreeProfile, kDistances, kHIndex, kRefine, kPair, kMeanDegree, kTriangles };
 
 constexpr int kReach = 128;  // nodes that the search of kDistances may visit
 
@@ -70,6 +70,29 @@ struct ItemKeys {
       key = combine(key, combine(inner, count - end));
     }
     return key | 1;
+  }
+
+  // The largest h for which `reaching(h)`, the neighbours of u whose colour is at least h, number h or more.
+  template <class Count>
+  GCHGNN_SHARED int64_t h_index(int64_t u, Count reaching) const {
+    int64_t low = 0, high = degree(u);
+    while (low < high) {
+      const int64_t middle = (low + high + 1) / 2;
+      if (reaching(middle) >= middle) {
+        low = middle;
+      } else {
+        high = middle - 1;
+      }
+    }
+    return low;
+  }
+
+  // How many of every `step`-th neighbour of u, from the `start`-th, have a colour of at least `least`.
+  GCHGNN_SHARED int64_t count_reaching(int64_t first, int64_t u, int64_t least, int start = 0, int step = 1) const {
+    int64_t count = 0;
+    for (int64_t e = edge_ptr[u] + start; e < edge_ptr[u + 1]; e += step)
+      count += colours[first + neighbours[e]] >= least;
+    return count;
   }
 
   // The key under kPair or kMeanDegree of the half-edge from u to v, in the graph that starts at `first`.
@@ -123,6 +146,21 @@ struct Metapaths {
     const float either = size_i + size_j - shared;
     return shared / (either > 1 ? either : 1);
   }
+};
+
+// Best neighbours among a few candidates. The queries are the base graphs, and none is its own neighbour.
+struct BoundedSearch {
+  Metapaths in;
+  int64_t budget, rescored;  // postings read, and candidates scored exactly, for each graph
+};
+
+struct Transpose {
+  int64_t row_count, column_count, links;
+  const int64_t* ptr;      // [row_count + 1]
+  const int32_t* columns;  // [links]
+  int64_t* column_ptr;     // [column_count + 1]
+  int64_t* positions;      // [links]: where each column stands in `columns`, ascending
+  int64_t* rows;           // [links]: the rows of those positions
 };
 
 template <class T>
@@ -249,6 +287,8 @@ bool threaded();
 void run(const ItemKeys&, int threads);
 void run(const CollectSupernodes&, int threads);
 void run(const Metapaths&, int threads);
+void run(const BoundedSearch&, int threads);
+void run(const Transpose&, int threads);
 void run(const AdamRows&, int threads);
 template <class T>
 void run(const AttendWithin<T>&, int threads);
@@ -270,7 +310,7 @@ struct Probe {
   int32_t* answer;  // [1], set to 1
 };
 
-// The contrastive loss has no kernel here: on a GPU it is torch's matrix product, in tiles.
+// On a GPU the contrastive loss is torch's matrix product, a transposition is torch's sort, and searches are exact.
 namespace cuda {
 
 struct Stream {

@@ -6,17 +6,62 @@ namespace gchgnn::cpu {
 namespace {
 
 template <class T>
+struct Weighted {
+  T weight;
+  const T* row;
+};
+
+// The sum of term(begin) ... term(end - 1). Four rows at a time are fetched together, and pass `out` once.
+// visit(i, row) is called while a row is in the cache.
+template <class T, class Term, class Visit>
+void weighted_sum(T* __restrict out, int64_t width, int64_t begin, int64_t end, Term term, Visit visit) {
+  std::fill_n(out, width, T(0));
+  int64_t i = begin;
+  for (; i + 4 <= end; i += 4) {
+    const Weighted<T> p = term(i), q = term(i + 1), r = term(i + 2), s = term(i + 3);
+#pragma omp simd
+    for (int64_t d = 0; d < width; ++d) {
+      out[d] += p.weight * p.row[d] + q.weight * q.row[d] + r.weight * r.row[d] + s.weight * s.row[d];
+    }
+    visit(i, p.row), visit(i + 1, q.row), visit(i + 2, r.row), visit(i + 3, s.row);
+  }
+  for (; i < end; ++i) {
+    const Weighted<T> p = term(i);
+    add_scaled(out, p.weight, p.row, width);
+    visit(i, p.row);
+  }
+}
+
+template <class T>
 GCHGNN_VECTORISED void within(const AttendWithin<T>& a, int64_t segment, int64_t last) {
   const Segments<T>& in = a.in;
   for (; segment < last; ++segment) {
     const int64_t begin = in.ptr[segment], end = in.ptr[segment + 1];
     for (int64_t l = begin; l < end; ++l) a.alpha[l] = std::max(in.raw_score(segment, l), T(0));
     softmax(a.alpha + begin, end - begin);
-    T* out = a.out + segment * in.width;
-    std::fill_n(out, in.width, T(0));
-    for (int64_t l = begin; l < end; ++l) {
-      add_scaled(out, a.alpha[l] * in.kept(l), in.values + in.columns[l] * in.width, in.width);
-    }
+    weighted_sum(
+        a.out + segment * in.width, in.width, begin, end,
+        [&](int64_t l) { return Weighted<T>{a.alpha[l] * in.kept(l), in.values + in.columns[l] * in.width}; },
+        [](int64_t, const T*) {});
+  }
+}
+
+// One fetch of a segment's gradient serves both the supernode's gradient and the link's.
+template <class T>
+GCHGNN_VECTORISED void back_to_values(const AttendWithinBackward<T>& a, int64_t supernode, int64_t last) {
+  const Segments<T>& in = a.in;
+  for (; supernode < last; ++supernode) {
+    const T* value = in.values + supernode * in.width;
+    weighted_sum(
+        a.grad_values + supernode * in.width, in.width, a.transposed_ptr[supernode], a.transposed_ptr[supernode + 1],
+        [&](int64_t p) {
+          const int64_t l = a.transposed_links[p];
+          return Weighted<T>{a.alpha[l] * in.kept(l), a.grad_out + a.transposed_segments[p] * in.width};
+        },
+        [&](int64_t p, const T* grad) {
+          const int64_t l = a.transposed_links[p];
+          a.grad_links[l] = in.kept(l) * dot(grad, value, in.width);
+        });
   }
 }
 
@@ -25,14 +70,10 @@ GCHGNN_VECTORISED void back_to_scores(const AttendWithinBackward<T>& a, int64_t 
   const Segments<T>& in = a.in;
   for (; segment < last; ++segment) {
     const int64_t begin = in.ptr[segment], end = in.ptr[segment + 1];
-    const T* grad = a.grad_out + segment * in.width;
-    for (int64_t l = begin; l < end; ++l) {
-      a.grad_links[l] = in.kept(l) * dot(grad, in.values + in.columns[l] * in.width, in.width);
-    }
     const T mean = dot(a.alpha + begin, a.grad_links + begin, end - begin);
     T total = 0;
     for (int64_t l = begin; l < end; ++l) {
-      a.grad_links[l] = in.raw_score(segment, l) > 0 ? a.alpha[l] * (a.grad_links[l] - mean) : 0;
+      a.grad_links[l] = T(in.raw_score(segment, l) > 0) * a.alpha[l] * (a.grad_links[l] - mean);
       total += a.grad_links[l];
     }
     a.grad_core_scores[segment] = total;
@@ -40,16 +81,11 @@ GCHGNN_VECTORISED void back_to_scores(const AttendWithinBackward<T>& a, int64_t 
 }
 
 template <class T>
-GCHGNN_VECTORISED void back_to_supernodes(const AttendWithinBackward<T>& a, int64_t supernode, int64_t last) {
-  const int64_t width = a.in.width;
+void back_to_supernode_scores(const AttendWithinBackward<T>& a, int64_t supernode, int64_t last) {
   for (; supernode < last; ++supernode) {
-    T* grad = a.grad_values + supernode * width;
-    std::fill_n(grad, width, T(0));
     T total = 0;
     for (int64_t p = a.transposed_ptr[supernode]; p < a.transposed_ptr[supernode + 1]; ++p) {
-      const int64_t l = a.transposed_links[p];
-      add_scaled(grad, a.alpha[l] * a.in.kept(l), a.grad_out + a.transposed_segments[p] * width, width);
-      total += a.grad_links[l];
+      total += a.grad_links[a.transposed_links[p]];
     }
     a.grad_supernode_scores[supernode] = total;
   }
@@ -114,8 +150,9 @@ void run(const AttendWithin<T>& a, int threads) {
 
 template <class T>
 void run(const AttendWithinBackward<T>& a, int threads) {
-  parallel(a.in.segments, 64, threads, [&](int64_t begin, int64_t end) { back_to_scores(a, begin, end); });
-  parallel(a.in.supernodes, 64, threads, [&](int64_t begin, int64_t end) { back_to_supernodes(a, begin, end); });
+  parallel(a.in.supernodes, 64, threads, [&](int64_t begin, int64_t end) { back_to_values(a, begin, end); });
+  parallel(a.in.segments, 256, threads, [&](int64_t begin, int64_t end) { back_to_scores(a, begin, end); });
+  parallel(a.in.supernodes, 256, threads, [&](int64_t begin, int64_t end) { back_to_supernode_scores(a, begin, end); });
 }
 
 template <class T>

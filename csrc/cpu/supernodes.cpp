@@ -10,6 +10,7 @@ namespace {
 int64_t node_key(const ItemKeys& a, int64_t first, int64_t u) {
   if (a.rule == Rule::kDegree) return item_key(a.colours[u], interval(a.degree(u)));
   if (a.rule == Rule::kDistances) return a.distance_key(first, u);
+  if (a.rule == Rule::kHIndex) return a.h_index(u, [&](int64_t least) { return a.count_reaching(first, u, least); });
   if (a.rule == Rule::kRefine) {
     uint64_t around = 0;  // a sum of hashes stands for a multiset without sorting it
     for (int64_t e = a.edge_ptr[u]; e < a.edge_ptr[u + 1]; ++e) {

@@ -64,6 +64,22 @@ __global__ void key_distances(const ItemKeys a) {
   if (u < a.nodes && !*a.fault) a.keys[u] = a.distance_key(a.node_ptr[row_of(a.node_ptr, a.graphs, u)], u);
 }
 
+// A lane takes a node; the whole warp takes one of high degree.
+__global__ void key_h_indices(const ItemKeys a) {
+  const int64_t u = thread_index();
+  const bool active = u < a.nodes && !*a.fault, heavy = active && a.degree(u) > kWarp;
+  const int64_t first = active ? a.node_ptr[row_of(a.node_ptr, a.graphs, u)] : 0;
+  int64_t h = active && !heavy ? a.h_index(u, [&](int64_t least) { return a.count_reaching(first, u, least); }) : 0;
+  for (unsigned waiting = __ballot_sync(kAllLanes, heavy); waiting; waiting &= waiting - 1) {
+    const int served = __ffs(waiting) - 1;
+    const int64_t hub = __shfl_sync(kAllLanes, u, served), start = __shfl_sync(kAllLanes, first, served);
+    const int64_t found =
+        a.h_index(hub, [&](int64_t least) { return warp_sum(a.count_reaching(start, hub, least, lane(), kWarp)); });
+    if (lane() == served) h = found;
+  }
+  if (active) a.keys[u] = h;
+}
+
 __device__ bool is_owned(const ItemKeys& a, const HalfEdge& h) {
   return h.v >= 0 && owns_edge(h.u, a.degree(h.u), h.v, a.degree(h.v));
 }
@@ -156,9 +172,10 @@ void run(const ItemKeys& a, Stream stream) {
   }
   clear(a.keys, a.nodes, stream);
   if (a.rule == Rule::kDegreeProfile) clear(a.workspace, a.nodes, stream);
-  launch_threads(gather_neighbours, a.half_edges, stream,
-                 a);  // under kDegree and kDistances, only to check the neighbours
-  launch_threads(a.rule == Rule::kDistances ? key_distances : key_nodes, a.nodes, stream, a);
+  // Rules that need no sum still rely on this pass to check the neighbours.
+  launch_threads(gather_neighbours, a.half_edges, stream, a);
+  const auto finish = a.rule == Rule::kDistances ? key_distances : a.rule == Rule::kHIndex ? key_h_indices : key_nodes;
+  launch_threads(finish, a.nodes, stream, a);
 }
 
 void run(const CollectSupernodes& a, Stream stream) {

@@ -7,6 +7,7 @@ from torch import Tensor
 
 from gchgnn.ops import native
 from gchgnn.ops.ragged import Ragged
+from gchgnn.ops.transpose import transpose
 
 
 def attend_within(
@@ -63,9 +64,7 @@ def _within(*inputs: Any) -> tuple[Tensor, Tensor]:
 
 
 def _within_backward(grad_out: Tensor, alpha: Tensor, *inputs: Any) -> tuple[Tensor, ...]:
-    links, supernodes = Ragged(*inputs[:2]), len(inputs[2])
-    links.check("columns", supernodes)
-    positions = links.transposed(supernodes)
+    positions, segments = transpose(Ragged(*inputs[:2]), len(inputs[2]))
     grads = dict(zip((f"grad_{name}" for name in _WITHIN[2:5]), native.empty_like(*inputs[2:5]), strict=True))
     native.launch(
         "attend_within_backward",
@@ -73,7 +72,7 @@ def _within_backward(grad_out: Tensor, alpha: Tensor, *inputs: Any) -> tuple[Ten
         **dict(zip(_WITHIN, inputs, strict=True)),
         transposed_ptr=positions.ptr,
         transposed_links=positions.values,
-        transposed_segments=links.rows[positions.values],
+        transposed_segments=segments,
         alpha=alpha,
         grad_out=grad_out,
     )

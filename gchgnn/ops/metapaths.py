@@ -1,6 +1,7 @@
 """The metapath product B Bᵀ of each type, normalised and reduced without being stored."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor
 
 from gchgnn.ops import native
 from gchgnn.ops.ragged import Ragged
+from gchgnn.ops.transpose import transpose
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +40,7 @@ class Links:
 def similarity(queries: Links, base: Links, normalise: bool = True) -> Tensor:
     """[queries, base]: the mean over types of shared / (|i| + |j| − shared), or of shared itself."""
     if native.twins_in_use():
-        return _rows_twin(queries, base, normalise)[-1]
+        return similarities_twin(queries, base, normalise)[-1]
     return metapaths_op(0, normalise, False, *_flatten(queries, base))[1]
 
 
@@ -57,7 +59,8 @@ def top_neighbours(
     return metapaths_op(top, normalise, skip_self, *_flatten(queries, base))
 
 
-def _rows_twin(queries: Links, base: Links, normalise: bool) -> Tensor:
+def similarities_twin(queries: Links, base: Links, normalise: bool) -> Tensor:
+    """[types + 1, queries, base]"""
     rows = []
     for k in range(len(base.sizes)):
         left, right = queries.of_type(k).matrix, base.of_type(k).matrix
@@ -74,9 +77,13 @@ def _rows_twin(queries: Links, base: Links, normalise: bool) -> Tensor:
 def top_neighbours_twin(
     queries: Links, base: Links, top: int, normalise: bool = True, skip_self: bool = False
 ) -> tuple[Tensor, Tensor]:
-    rows = _rows_twin(queries, base, normalise)
+    rows = similarities_twin(queries, base, normalise)
     if skip_self:
         rows.diagonal(dim1=1, dim2=2).zero_()
+    return best_of(rows, top)
+
+
+def best_of(rows: Tensor, top: int) -> tuple[Tensor, Tensor]:
     values, best = torch.nn.functional.pad(rows, (0, top)).sort(descending=True, stable=True)
     return torch.where(values > 0, best, -1)[..., :top].int(), values[..., :top].clone()
 
@@ -94,27 +101,29 @@ def _empty(top: int, normalise: bool, skip_self: bool, width: int, *arrays: Tens
     return best, sizes.new_empty(best.shape if top else (queries, sizes.shape[1]))
 
 
-def _metapaths(top: int, normalise: bool, skip_self: bool, width: int, *arrays: Tensor) -> tuple[Tensor, Tensor]:
+def launch_products(
+    kernel: str, top: int, normalise: bool, skip_self: bool, width: int, *arrays: Tensor, **limits: int
+) -> tuple[Tensor, Tensor]:
+    """Run a kernel that reads the queries by row and the base by supernode."""
     ptr, columns, query_sizes, base_ptr, base_columns, sizes = arrays
-    base = Ragged(base_ptr, base_columns)
     Ragged(ptr, columns).check("columns", width)
-    base.check("base_columns", width)
+    positions, rows = transpose(base := Ragged(base_ptr, base_columns), width)
     if len(base) != sizes.numel() or base_columns.is_floating_point():
         raise ValueError("the base must have a row of integers for each type and graph")
-    positions = base.transposed(width)
     best, values = _empty(top, normalise, skip_self, width, *arrays)
     native.launch(
-        "metapaths",
+        kernel,
         {"best": best, "values": values},
         ptr=ptr,
         columns=columns,
         query_sizes=query_sizes,
         posting_ptr=positions.ptr,
-        postings=(base.rows % max(sizes.shape[1], 1)).int()[positions.values],
+        postings=torch.arange(sizes.shape[1], dtype=torch.int32, device=rows.device).repeat(len(sizes))[rows],
         sizes=sizes,
         top=top,
         normalise=normalise,
         skip_self=skip_self,
+        **limits,
     )
     return best, values
 
@@ -122,6 +131,6 @@ def _metapaths(top: int, normalise: bool, skip_self: bool, width: int, *arrays: 
 metapaths_op = native.define(
     "metapaths(int top, bool normalise, bool skip_self, int width, Tensor ptr, Tensor columns,"
     " Tensor query_sizes, Tensor base_ptr, Tensor base_columns, Tensor sizes) -> (Tensor, Tensor)",
-    _metapaths,
+    partial(launch_products, "metapaths"),
     _empty,
 )

@@ -84,12 +84,6 @@ class Ragged:
         """The wrapping sum of each row of integers."""
         return pointers(self.values)[self.ptr].diff()
 
-    def transposed(self, columns: int) -> "Ragged":
-        """For each column, the ascending positions in `values` at which it stands."""
-        values, positions = self.values.sort(stable=True)
-        every = torch.arange(columns + 1, dtype=values.dtype, device=values.device)
-        return Ragged(torch.searchsorted(values, every), positions)  # bincount would make a GPU wait
-
     def dense(self, columns: int, dtype: torch.dtype) -> Tensor:
         """How often each row holds each column."""
         matrix = torch.zeros(len(self), columns, dtype=dtype, device=self.ptr.device)

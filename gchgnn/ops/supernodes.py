@@ -15,15 +15,16 @@ REACH = 128
 
 
 class Rule(IntEnum):
-    """What a key is made of. The first four key nodes; the others key each edge at one of its halves."""
+    """What a key is made of. Those up to REFINE key nodes; the others key each edge at one of its halves."""
 
     DEGREE = 0  # the node's colour and degree interval
     DEGREE_PROFILE = 1  # the intervals of its degree, and of its neighbours' mean and largest degree
     DISTANCES = 2  # the sizes and inner edges of the layers around it, as far as they hold REACH nodes
-    REFINE = 3  # its colour, and the multiset of its neighbours' colours with the edges' labels
-    PAIR = 4  # the colours of both ends, with the edge's label
-    MEAN_DEGREE = 5  # the same, with the ends' mean degree
-    TRIANGLES = 6  # the interval of its triangle count, and the ends' Jaccard overlap in tenths
+    H_INDEX = 3  # not a hash: the largest h for which h of its neighbours have a colour of at least h
+    REFINE = 4  # its colour, and the multiset of its neighbours' colours with the edges' labels
+    PAIR = 5  # the colours of both ends, with the edge's label
+    MEAN_DEGREE = 6  # the same, with the ends' mean degree
+    TRIANGLES = 7  # the interval of its triangle count, and the ends' Jaccard overlap in tenths
 
     @property
     def keys_nodes(self) -> bool:
@@ -67,6 +68,11 @@ def item_keys_twin(graphs: Adjacency, rule: Rule, colours: Tensor) -> Tensor:
         return item_key(colours, interval(degree))
     if rule == Rule.DISTANCES:
         return _distances_twin(Ragged(graphs.edge_ptr, v))
+    if rule == Rule.H_INDEX:
+        ascending = _sort_rows(Ragged(graphs.edge_ptr, colours[v])).values
+        return Ragged(
+            graphs.edge_ptr, ascending >= graphs.edge_ptr[u + 1] - torch.arange(len(u), device=u.device)
+        ).sums()
     if rule == Rule.REFINE:
         return item_key(colours, Ragged(graphs.edge_ptr, combine(colours[v], label)).sums())
     if rule == Rule.DEGREE_PROFILE:

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gchgnn.ops.keys import NO_ITEM, item_key, text_key
+from gchgnn.ops.keys import NO_ITEM, interval, item_key, text_key
 from gchgnn.ops.ragged import Ragged, pointers
 from gchgnn.ops.supernodes import Rule
 from gchgnn.supernodes import extents
@@ -37,6 +37,20 @@ def _bonds(block: Block) -> Ragged:
 
 def _label_free(rule: Rule, colours: str) -> Callable[[Block], Ragged]:
     return lambda block: block.items(rule, getattr(block, colours), edge_labels=False)
+
+
+def _cores(block: Block) -> Ragged:
+    """Repeated h-indices fall from a node's degree to its core number (Lü et al. 2016). Three come close."""
+    depth = block.adjacency.edge_ptr.diff()
+    for _ in range(3):
+        depth = block.items(Rule.H_INDEX, depth).values
+    return block.items(Rule.DEGREE, interval(depth))
+
+
+def _octaves(block: Block) -> Ragged:
+    degrees = block.adjacency.edge_ptr.diff()
+    octaves = torch.bucketize(degrees + 1, 2 ** torch.arange(1, 40, device=degrees.device), right=True)
+    return block.items(Rule.REFINE, item_key(octaves, 0), edge_labels=False)
 
 
 def _binned(block: Block, bins: int) -> Tensor:
@@ -74,6 +88,8 @@ _STRUCTURAL = {
     "triangles": SupernodeType(_label_free(Rule.TRIANGLES, "blank"), extents.edge_with_triangles),
     "degree_profile": SupernodeType(_label_free(Rule.DEGREE_PROFILE, "blank"), extents.around(1)),
     "degree_radius1": SupernodeType(_label_free(Rule.REFINE, "degrees"), extents.around(1)),
+    "octave_radius1": SupernodeType(_octaves, extents.around(1)),
+    "core": SupernodeType(_cores, extents.around(1)),
 }
 _ATTRIBUTED = {
     "attribute": SupernodeType(partial(_attributes, labelled=False), extents.each_attribute(extents.around(0))),

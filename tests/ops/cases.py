@@ -14,6 +14,7 @@ from gchgnn.ops.attention import attend_across, attend_within
 from gchgnn.ops.contrast import contrast
 from gchgnn.ops.metapaths import Links, similarity, top_neighbours
 from gchgnn.ops.ragged import Ragged
+from gchgnn.ops.search import bounded_search
 from gchgnn.ops.supernodes import Adjacency, Rule, collect_supernodes, item_keys
 
 
@@ -97,6 +98,8 @@ def keying(rule, graphs, labelled=True):
     codes = torch.randint(3, rows.values.shape, generator=g, dtype=torch.int32) if labelled else None
     adjacency = Adjacency(ragged(graphs).ptr, rows.ptr, rows.values, codes, words[:3])
     colours = words[3 + torch.randint(3, (len(rows),), generator=g)]
+    if rule == Rule.H_INDEX:
+        colours = torch.randint(-1, 2 + int(max(rows.lengths, default=0)), colours.shape, generator=g)
     return Case(item_keys, {"graphs": adjacency, "rule": rule, "colours": colours})
 
 
@@ -120,6 +123,11 @@ def comparing(queries=7, base=30, types=3, columns=20, held=(0, 9), **options):
     """With `top` among the options it is top_neighbours, and otherwise similarity."""
     pair = {"queries": links(queries, types, columns, held, 0), "base": links(base, types, columns, held, 1)}
     return Case(top_neighbours if "top" in options else similarity, pair | options)
+
+
+def searching(graphs=30, types=3, columns=20, held=(0, 9), top=4, budget=40, rescored=8):
+    limits = {"top": top, "budget": budget, "rescored": rescored}
+    return Case(bounded_search, {"links": links(graphs, types, columns, held, 0)} | limits)
 
 
 def within(lengths=(3, 0, 1, 7, 0, 5), supernodes=9, width=5, dropout=True, scale=1):

@@ -78,6 +78,15 @@ def subgraphs(graph, name):
         around = [degree[v] for v in graph[u]] or [0]
         return band[u], interval(int(sum(around) / len(around) + 0.5)), interval(max(around))
 
+    def depth(u, rounds):
+        if not rounds:
+            return degree[u]
+        around = [depth(v, rounds - 1) for v in graph[u]]
+        return max(h for h in range(len(around) + 1) if sum(d >= h for d in around) >= h)
+
+    def octave(u):
+        return (degree[u] + 1).bit_length()
+
     def tie(u, v):
         return "affiliation" if max(degree[u], degree[v]) / min(degree[u], degree[v]) > 2 else "interaction"
 
@@ -90,6 +99,8 @@ def subgraphs(graph, name):
         "triangles": lambda: [overlap(u, v) for u, v, _ in edges],
         "degree_profile": lambda: [profile(u) for u in graph],
         "degree_radius1": lambda: [(band[u], bag(band[v] for v in graph[u])) for u in graph],
+        "octave_radius1": lambda: [(octave(u), bag(map(octave, graph[u]))) for u in graph],
+        "core": lambda: [(band[u], interval(depth(u, 3))) for u in graph],
         "edge": lambda: [(bag([atom[u], atom[v]]), mean_degree(u, v)) for u, v, _ in edges],
         "edge_of": lambda: [(bag([atom[u], atom[v]]), mean_degree(u, v)) for u, v, bond in edges if bond == kind],
         "edge_at": lambda: [mean_degree(u, v) for u, v, _ in edges if kind in (atom[u], atom[v])],
