@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gchgnn.checkpoints import checkpoint
     from gchgnn.cluster import apply_to_files
     from gchgnn.errors import DataWarning, InputError
     from gchgnn.estimators import GChgnn, GChgnnClassifier, GChgnnRegressor, load
@@ -20,12 +21,13 @@ __all__ = [
     "GraphCollection",
     "InputError",
     "apply_to_files",
+    "checkpoint",
     "demo_graphs",
     "evaluate",
     "load",
     "read_graphs",
 ]
-_MODULES = ("errors", "graphs", "io", "cluster", "estimators", "evaluating")
+_MODULES = ("errors", "graphs", "io", "cluster", "checkpoints", "estimators", "evaluating")
 
 
 def __getattr__(name: str) -> Any:

@@ -2,15 +2,18 @@
 
 import warnings
 from collections.abc import Sequence
+from functools import lru_cache, partial
 from typing import Any
 
 import torch
 from sklearn.base import clone
 
+from gchgnn.checkpoints import Stored, remembered
 from gchgnn.estimators import GChgnn, GChgnnClassifier, GChgnnRegressor
 from gchgnn.estimators.base import Estimator, usable
 from gchgnn.estimators.supervised import check_covariates
 from gchgnn.evaluation.duplicates import Duplicates, find_duplicates
+from gchgnn.evaluation.folds import Part
 from gchgnn.evaluation.plan import Plan, make_plan
 from gchgnn.evaluation.rounds import Described, Result, score_round
 from gchgnn.graphs import GraphCollection, as_collection, is_labelled
@@ -77,7 +80,7 @@ def evaluate(
         with monitor.stage("evaluate"), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The number of unique classes")  # scikit-learn's, at each small fold
             warnings.filterwarnings("ignore", module="gchgnn")  # the fit on all graphs has given them once
-            results = _rounds(graphs, targets, plan, None if inductive else fit, model, device, controls, monitor)
+            results = _rounds(graphs, targets, plan, fit, model, inductive, controls, monitor)
         with monitor.stage("predictor"):
             model.model_ = assemble(fit, graphs, targets, plan.groups)
         fingerprints = fit.features.supernodes.fingerprints().cpu().numpy()
@@ -91,7 +94,8 @@ def evaluate(
             "inductive" if inductive else "transductive",
             plan.title,
             duplicates,
-            _notes(graphs, targets, task, plan, duplicates),
+            _notes(graphs, targets, task, plan, duplicates, fit.recall),
+            fit.recall,
             backend(device),
             dict.fromkeys(STAGES, 0.0) | monitor.seconds,
         )
@@ -101,26 +105,50 @@ def _rounds(
     graphs: GraphCollection,
     targets: Sequence[Target],
     plan: Plan,
-    shared: Fit | None,
+    whole: Fit,
     settings: Estimator,
-    device: torch.device,
+    inductive: bool,
     controls: bool,
     monitor: Monitor,
 ) -> list[Result]:
-    """`shared` is the first repeat's fit on all graphs; without one, each round learns from its training part."""
-    results, first_seed = [], settings._seed()
+    """`whole` is the fit on all graphs, which serves the first repeat unless each round learns from its own part."""
+    first_seed, device, known = settings._seed(), whole.encoder.device, whole.features
+
+    def refit(seen: GraphCollection, seed: int) -> Fit:
+        return fit_encoder(seen, clone(settings).set_params(random_state=seed), device, Monitor(), controls)
+
+    @lru_cache(maxsize=1)
+    def shared(seed: int) -> Described:
+        fit = whole if seed == first_seed else refit(graphs, seed)
+        return Described.by(fit, graphs, fit.features)
+
+    def apart(part: Part, seed: int) -> Described:
+        fit = refit(graphs[part.train], seed)
+        return Described.by(fit, graphs, fit.encoder.with_covariates(fit.encoder.describe(graphs), graphs))
+
+    def scored(part: Part, seed: int) -> Stored:
+        described = apart(part, seed) if inductive else shared(seed)
+        tested, outputs, scores = score_round(described, targets, plan.groups, part, seed)
+        return [torch.tensor(array) for array in (tested, *outputs)], scores
+
+    inputs = [whole.encoder.recipe, known.supernodes.fingerprints(), known.embeddings, known.sizes, known.covariates]
+    inputs += [
+        plan.groups,
+        inductive,
+        controls,
+        *(x for t in targets for x in (t.values, t.classes is None, t.positive)),
+    ]
+    results = []
     for repeat, part in monitor.each([(repeat, part) for repeat, parts in enumerate(plan.repeats) for part in parts]):
         seed = (first_seed + repeat) % 2**32
-        if shared is None or part is plan.repeats[repeat][0]:
-            seeded, seen = clone(settings).set_params(random_state=seed), graphs if shared else graphs[part.train]
-            fit = shared if shared and not repeat else fit_encoder(seen, seeded, device, Monitor(), controls)
-            features = fit.features if shared else fit.encoder.with_covariates(fit.encoder.describe(graphs), graphs)
-            described = Described.by(fit, graphs, features)
-        results.append(score_round(described, targets, plan.groups, part, repeat, seed))
+        (tested, *outputs), scores = remembered(partial(scored, part, seed), [*inputs, part.train, part.test, seed])
+        results.append(Result(repeat, part.fold, tested.numpy(), [output.numpy() for output in outputs], scores))
     return results
 
 
-def _notes(graphs: GraphCollection, targets: Sequence[Target], task: str, plan: Plan, found: Duplicates) -> list[str]:
+def _notes(
+    graphs: GraphCollection, targets: Sequence[Target], task: str, plan: Plan, found: Duplicates, recall: float
+) -> list[str]:
     notes = []
     if task == "auto" and targets:
         chosen, other = (
@@ -138,4 +166,6 @@ def _notes(graphs: GraphCollection, targets: Sequence[Target], task: str, plan: 
         notes.append(
             f"{found.conflicting:,} graphs have a duplicate, as the model sees them, with a conflicting label."
         )
+    if recall < 1:
+        notes.append(f"The bounded search found about {recall:.0%} of each graph's nearest neighbours.")
     return notes

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -27,8 +27,12 @@ class Monitor:
         yield
         self.seconds[name] += time.perf_counter() - start
 
+    def steps(self, steps: Iterable[int], total: int) -> Iterator[int]:
+        """The numbers of the steps that remain, counted as the progress of the current stage."""
+        for step in steps:
+            self.show(self._stage, step, total)
+            yield step
+
     def each(self, items: Sequence[Item]) -> Iterator[Item]:
         """The items, counted as the progress of the current stage."""
-        for done, item in enumerate(items):
-            self.show(self._stage, done, len(items))
-            yield item
+        return (items[index] for index in self.steps(range(len(items)), len(items)))

@@ -27,6 +27,7 @@ class Study:
     split: str
     duplicates: Duplicates
     notes: list[str]  # what a reader of the scores should know
+    neighbour_recall: float  # 1 where the search was exact
     backend: str
     seconds: dict[str, float]
 

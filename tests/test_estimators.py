@@ -157,3 +157,13 @@ def test_an_unfitted_model_says_so(method):
 def test_bad_settings_and_labels_are_refused(settings, y, cause):
     with pytest.raises(InputError, match=cause):
         GChgnnClassifier(**settings).fit(GRAPHS, y)
+
+
+def test_slicing_a_large_input_changes_no_result(monkeypatch):
+    graphs = demo_graphs(50).with_columns(dose=np.arange(50))
+    model = GChgnnClassifier(dim=8, epochs=1, feature_columns="dose").fit(graphs)
+    methods = model.transform, model.predict_proba, model.coverage
+    whole = [method(graphs) for method in methods]
+    monkeypatch.setattr("gchgnn.estimators.base.SLICE", 7)
+    for method, expected in zip(methods, whole, strict=True):
+        np.testing.assert_allclose(method(graphs), expected, atol=1e-5)

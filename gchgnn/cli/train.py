@@ -4,6 +4,7 @@ import json
 import re
 import time
 from collections.abc import Container
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,8 +14,9 @@ from typer import Argument, Option
 from gchgnn.cli.display import console, progress_bar, show_study
 from gchgnn.cli.options import DATA_HELP, Device, Json, Threads
 from gchgnn.cli.reading import Options, reads_data
+from gchgnn.errors import InputError
 
-_JSON = ("data", "task", "backend", "protocol", "split", "scores", "target_scores", "notes")
+_JSON = ("data", "task", "backend", "protocol", "split", "scores", "target_scores", "notes", "neighbour_recall")
 
 
 def _model(text: str) -> Any:
@@ -63,6 +65,10 @@ def train(
     report: Annotated[
         Path | None, Option(help="Write an HTML report, with the controls.", metavar="FILE", rich_help_panel="Running")
     ] = None,
+    checkpoint: Annotated[
+        Path | None,
+        Option(help="Store progress here, and resume from it.", metavar="DIR", rich_help_panel="Running"),
+    ] = None,
     device: Device = "auto",
     threads: Threads = None,
     reference: Annotated[
@@ -72,8 +78,8 @@ def train(
 ) -> None:
     """Learn embeddings, evaluate, and fit a predictor on all the labels."""
     start = time.perf_counter()
-    with progress_bar() as monitor:
-        from gchgnn import GChgnn, demo_graphs, evaluate, read_graphs
+    with progress_bar() as monitor, ExitStack() as stack:
+        from gchgnn import GChgnn, checkpoints, demo_graphs, evaluate, read_graphs
         from gchgnn.io import read_folds
         from gchgnn.storage.folder import check_destination
 
@@ -83,6 +89,11 @@ def train(
             from gchgnn.report import check_report
 
             check_report(report)
+        if checkpoint is not None and out is not None and checkpoint.resolve().is_relative_to(out.resolve()):
+            raise InputError(
+                f"{checkpoint}: checkpoints cannot lie in the model's folder, which holds the model alone."
+            )
+        stored = None if checkpoint is None else stack.enter_context(checkpoints.checkpoint(checkpoint))
         with monitor.stage("read"):
             graphs = demo_graphs() if data is None else read_graphs(data, **reading)
             parts = int(folds) if re.fullmatch(r"-?\d{1,18}", folds) else read_folds(folds, len(graphs))
@@ -122,6 +133,8 @@ def train(
     seconds = study.seconds | {"total": time.perf_counter() - start}
     if data is None:
         console(stderr=True).print("No DATA was given, so this is a demo on generated graphs.")
+    if stored is not None and stored.resumed:
+        console(stderr=True).print(f"Resumed from {checkpoint}")
     for note in study.notes:
         console(stderr=True).print(f"note: {note}")
     if as_json:

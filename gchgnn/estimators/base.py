@@ -24,6 +24,7 @@ from gchgnn.storage.layout import pack
 from gchgnn.training import Features
 
 MAX_TOP = 10_000
+SLICE = 32_768  # graphs whose supernodes are held at a time
 _REMEDIES = {
     "direction": " without --directed",
     "weights": " without --edge-weight-column",
@@ -40,7 +41,10 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
     def transform(self, X: Any) -> np.ndarray:
         """[graphs, width]: a vector for each graph, which does not depend on the other graphs in X."""
         graphs = noting_failures(self._graphs(X), "Their vectors are zero")
-        return self._describe(graphs).embeddings.cpu().numpy() * graphs.parsed[:, None]
+        vectors = np.zeros((len(graphs), self.model_.embeddings.shape[1]), np.float32)
+        for rows in slices(len(graphs)):
+            vectors[rows] = self._describe(graphs[rows]).embeddings.cpu().numpy() * graphs.parsed[rows, None]
+        return vectors
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self)
@@ -48,7 +52,8 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
 
     def coverage(self, X: Any) -> np.ndarray:
         """[graphs]: the share of each graph's supernodes that the model knows."""
-        return self._describe(self._graphs(X)).coverage.cpu().numpy()
+        graphs = self._graphs(X)
+        return np.concatenate([self._describe(graphs[rows]).coverage.cpu().numpy() for rows in slices(len(graphs))])
 
     def similar(self, X: Any, top: int = 5) -> Columns:
         """A table of each graph's `top` nearest training graphs, by the cosine of their vectors."""
@@ -102,6 +107,11 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.two_d_array = False
         return tags
+
+
+def slices(count: int) -> list[slice]:
+    """At least one."""
+    return [slice(start, start + SLICE) for start in range(0, max(count, 1), SLICE)]
 
 
 def usable(graphs: GraphCollection) -> GraphCollection:

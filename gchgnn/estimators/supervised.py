@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from gchgnn.errors import DataWarning, InputError
-from gchgnn.estimators.base import MAX_TOP, Estimator, noting_failures, usable
+from gchgnn.estimators.base import MAX_TOP, Estimator, noting_failures, slices, usable
 from gchgnn.evaluation.plan import group_codes
 from gchgnn.explanation.tables import reasons_table
 from gchgnn.graphs import GraphCollection, as_collection, is_labelled
@@ -83,9 +83,14 @@ class Supervised(Estimator):
         if not 0 < confidence < 1:
             raise InputError(f"The confidence must lie between 0 and 1, not {confidence}.")
         assert self.model_.predictor is not None
+        encoder, parts = self.model_.encoder, []
         with running(self):
-            features = self.model_.encoder.with_covariates(self._describe(graphs), graphs)
-            return self.model_.predictor(features, confidence), features.coverage.cpu().numpy()
+            covariates = encoder.encode_covariates(graphs)
+            for rows in slices(len(graphs)):
+                features = replace(encoder.describe(graphs[rows]), covariates=covariates[rows])
+                parts.append([*self.model_.predictor(features, confidence), features.coverage.cpu().numpy()])
+        *outputs, coverage = map(np.concatenate, zip(*parts, strict=True))
+        return outputs, coverage
 
     def _arrays(self, X: Any, confidence: float = CONFIDENCE) -> list[np.ndarray]:
         """The outputs for a caller who has no column in which to see an error."""

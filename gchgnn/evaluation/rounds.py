@@ -50,8 +50,9 @@ class Result:
 
 
 def score_round(
-    graphs: Described, targets: Sequence[Target], groups: np.ndarray | None, part: Part, repeat: int, seed: int
-) -> Result:
+    graphs: Described, targets: Sequence[Target], groups: np.ndarray | None, part: Part, seed: int
+) -> tuple[np.ndarray, list[np.ndarray], dict[str, list[Round]]]:
+    """The last three fields of a `Result`."""
     train = np.flatnonzero(part.train)
     test = np.flatnonzero(part.test & np.any([target.known for target in targets], 0))
     known, unknown = graphs.features.take(train), graphs.features.take(test)
@@ -68,7 +69,7 @@ def score_round(
             scores[name] = [_by_machine(vectors, target, train, test, groups, seed) for target in targets]
         scores["counts"] = scored(fit_predictor(known, taught, inner, share=0)(unknown))
         scores["majority"] = scored([np.tile(_constant(target), (len(test), 1)) for target in taught])
-    return Result(repeat, part.fold, test, outputs, scores)
+    return test, outputs, scores
 
 
 def _score(target: Target, test: np.ndarray, output: np.ndarray, predicted: np.ndarray | None = None) -> Round:

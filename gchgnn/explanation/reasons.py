@@ -41,7 +41,7 @@ class Explained:
     reasons: list[Reason]
 
 
-_Variants = tuple[Supernodes, Tensor, Tensor]  # with their core features and covariates
+_Variants = tuple[Supernodes, Tensor, Tensor, Tensor]  # with their core features, sizes and covariates
 
 
 class _Subgraphs:
@@ -50,7 +50,7 @@ class _Subgraphs:
     def __init__(self, model: Model, graph: GraphCollection) -> None:
         encoder = model.encoder
         self.block: Block = next(blocks(graph, encoder.device, encoder.context))
-        self.core = encoder.core_features(graph)
+        self.core, self.sizes = encoder.core_features(graph), encoder.sizes(graph)
         self.items: dict[str, Tensor] = {}
         self.kinds = [(f"covariate:{covariate.name}", NO_ITEM) for covariate in encoder.covariates]
         self.covariates = encoder.encode_covariates(graph)
@@ -79,7 +79,12 @@ class _Subgraphs:
                 ptr = torch.arange(len(left_out) + 1, device=keys.device) * len(keys)
                 by_type[name] = Ragged(ptr, keys.repeat(len(left_out))).where((owners != left_out[:, None]).flatten())
             covariates = self.covariates * (self.covariate_of != left_out[:, None])  # zero is the typical value
-            yield Supernodes(by_type), self.core.expand(len(left_out), -1), covariates
+            yield (
+                Supernodes(by_type),
+                self.core.expand(len(left_out), -1),
+                self.sizes.expand(len(left_out), -1),
+                covariates,
+            )
 
     def ranked(self, effects: np.ndarray) -> Iterator[Reason]:
         """By size of effect. Of subgraphs that cover the same nodes, the strongest speaks for all."""
@@ -105,8 +110,8 @@ def _outputs(model: Model, graphs: list[_Subgraphs]) -> list[np.ndarray]:
 
     def flush() -> None:
         assert model.predictor is not None
-        supernodes, cores, covariates = zip(*waiting, strict=True)
-        features = model.encoder.embed(Supernodes.stack(supernodes), torch.cat(cores))
+        supernodes, cores, sizes, covariates = zip(*waiting, strict=True)
+        features = model.encoder.embed(Supernodes.stack(supernodes), torch.cat(cores), torch.cat(sizes))
         outputs.append(model.predictor(replace(features, covariates=torch.cat(covariates))))
         waiting.clear()
 

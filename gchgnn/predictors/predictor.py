@@ -9,7 +9,7 @@ from torch import Tensor
 
 from gchgnn.ops.ragged import pointers
 from gchgnn.predictors.calibration import Conformal, Softmax
-from gchgnn.predictors.kernel import EMBEDDING_SHARE, Kernel
+from gchgnn.predictors.kernel import EMBEDDING_SHARE, Kernel, whitening_of
 from gchgnn.predictors.ridge import CHUNK, Ridge, fit_ridges
 from gchgnn.targets import Target
 from gchgnn.training import Features
@@ -48,10 +48,18 @@ def fit_predictor(
 ) -> Predictor:
     """Each target has a label. Tuning and calibration hold out whole `groups`; a `share` of 0 drops the embedding."""
     rows = np.flatnonzero(np.any([target.known for target in targets], 0))
-    graphs, targets, device = graphs.take(rows), [target.take(rows) for target in targets], graphs.embeddings.device
+    whitening, device = whitening_of(graphs.sizes), graphs.embeddings.device
+    if len(rows) < len(graphs):
+        graphs, targets = graphs.take(rows), [target.take(rows) for target in targets]
+
+    def around(landmarks: Features) -> Kernel:
+        return Kernel(
+            landmarks.supernodes, landmarks.embeddings, landmarks.covariates, landmarks.sizes, whitening, share
+        )
+
     together = torch.tensor(np.arange(len(rows)) if groups is None else groups[rows], device=device)
     matrices = [torch.tensor(_matrix(target), device=device) for target in targets]
-    kernel, fits = fit_ridges(graphs, matrices, together, _rarest_first(graphs, targets), share)
+    kernel, fits = fit_ridges(graphs, matrices, together, _rarest_first(graphs, targets), around)
     heads = []
     for target, (ridge, held) in zip(targets, fits, strict=True):
         scores, truth = held.predictions.cpu().numpy(), target.values[held.graphs.cpu().numpy()]

@@ -7,6 +7,7 @@ from functools import cache
 import torch
 from torch import Tensor
 
+from gchgnn.checkpoints import resumable
 from gchgnn.ops.keys import combine
 from gchgnn.ops.ragged import pointers
 from gchgnn.predictors.kernel import Kernel
@@ -17,6 +18,7 @@ LANDMARKS = 4096
 MIN_HELD_OUT = 2048
 PENALTIES = (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 CHUNK = 4096
+_BAND = 512
 
 Solver = Callable[[float], tuple[Tensor, Tensor]]  # from a penalty to weights and held-out residuals
 
@@ -37,17 +39,17 @@ class HeldOut:
 
 
 def fit_ridges(
-    graphs: Features, targets: Sequence[Tensor], groups: Tensor, ranking: Tensor, share: float
+    graphs: Features, targets: Sequence[Tensor], groups: Tensor, ranking: Tensor, around: Callable[[Features], Kernel]
 ) -> tuple[Kernel, list[tuple[Ridge, HeldOut]]]:
     """One kernel, and a ridge for each [graphs, outputs] target, whose rows are NaN where it is unknown.
 
-    Where there are too many graphs, the first of `ranking` are the landmarks.
+    Where there are too many graphs, the first of `ranking` are the landmarks, `around` which the kernel is built.
     """
     order, exact = _by_group(graphs.supernodes.fingerprints(), groups), len(graphs) <= MAX_EXACT
     # A landmark would keep its own basis function when held out, and so would not stand for a new graph.
     spare = order[-min(len(graphs) // 5, MAX_EXACT) :]
     landmarks = graphs.take(order if exact else _distinct(graphs, ranking[~torch.isin(ranking, spare)])[:LANDMARKS])
-    kernel = Kernel(landmarks.supernodes, landmarks.embeddings, landmarks.covariates, share)
+    kernel = around(landmarks)
     gram, fits = kernel(landmarks), []
     for target in targets:
         known = ~target[order, 0].isnan()
@@ -138,14 +140,18 @@ def _nystrom(kernel: Kernel, gram: Tensor, graphs: Features, rows: Tensor, targe
         return torch.linalg.solve_triangular(basis, kernel(graphs.take(chunk)).T, upper=False)
 
     scatter, moments = torch.zeros_like(basis), targets.new_zeros(len(basis), targets.shape[1])
-    for chunk, values in zip(rows.split(CHUNK), targets.split(CHUNK), strict=True):
-        part = coordinates(chunk)
-        scatter.addmm_(part, part.T)
-        moments.addmm_(part, values)
+    chunks, values = rows.split(CHUNK), targets.split(CHUNK)
+    inputs = [gram, rows, targets, graphs.supernodes.fingerprints(), graphs.embeddings, graphs.sizes, graphs.covariates]
+    for step in resumable(len(chunks), [scatter, moments], inputs):
+        part = coordinates(chunks[step])
+        for start in range(0, len(part), _BAND):  # the upper triangle alone
+            scatter[start : start + _BAND, start:].addmm_(part[start : start + _BAND], part[start:].T)
+        moments.addmm_(part, values[step])
+    scatter = (scatter.triu() + scatter.triu(1).T).double()
     sample = coordinates(rows[-held:])
 
     def solve(penalty: float) -> tuple[Tensor, Tensor]:
-        factor = _factor(scatter.double(), penalty + 1e-6 * len(rows)).float()  # the floor absorbs the sums' rounding
+        factor = _factor(scatter, penalty + 1e-6 * len(rows)).float()  # the floor absorbs the sums' rounding
         slopes = torch.cholesky_solve(moments, factor)
         whitened, residuals = (
             torch.linalg.solve_triangular(factor, sample, upper=False).T,

@@ -24,6 +24,7 @@ from gchgnn.training.covariates import Covariate
 Manifest = dict[str, Any]
 Arrays = dict[str, Tensor]
 _BINS = ("bin_edges", "weight_edges")
+_LANDMARKS = ("embeddings", "covariates", "sizes", "whitening")
 
 
 def pack(model: Model) -> tuple[Manifest, Arrays]:
@@ -56,7 +57,7 @@ def pack(model: Model) -> tuple[Manifest, Arrays]:
     }
     if model.predictor is not None:
         kernel, heads = model.predictor.kernel, []
-        arrays |= _under("landmarks", {"embeddings": kernel.embeddings, "covariates": kernel.covariates})
+        arrays |= _under("landmarks", {name: getattr(kernel, name) for name in _LANDMARKS})
         for index, name in enumerate(types):
             arrays |= _under(f"landmarks/{index}", vars(kernel.supernodes.by_type[name]))
         for index, head in enumerate(model.predictor.heads):
@@ -103,7 +104,7 @@ def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: 
     if entry := manifest["predictor"]:
         landmarks = Supernodes({name: Ragged(**_below(f"landmarks/{index}", arrays)) for index, name in types.items()})
         kernel = Kernel(
-            landmarks, arrays["landmarks/embeddings"], arrays["landmarks/covariates"], entry["embedding_share"]
+            landmarks, **{name: arrays[f"landmarks/{name}"] for name in _LANDMARKS}, share=entry["embedding_share"]
         )
         heads = (_unpack_head(head, _below(f"heads/{index}", arrays)) for index, head in enumerate(entry["heads"]))
         predictor = Predictor(kernel, tuple(heads))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import torch
 from torch import Tensor
@@ -34,6 +35,10 @@ class Supernodes:
 
     def fingerprints(self) -> Tensor:
         """[graphs]: a hash of content, equal for graphs that hold the same supernodes."""
+        return self._fingerprints
+
+    @cached_property
+    def _fingerprints(self) -> Tensor:
         first, *others = (keys.sums() for keys in self.by_type.values())
         for other in others:
             first = combine(first, other)
@@ -48,4 +53,4 @@ def extract(
         for name, found in parts.items():
             kind = type_named(name)
             found.append(collect_supernodes(kind.items(block), kind.counted))
-    return Supernodes({name: Ragged.stack(found) for name, found in parts.items()})
+    return Supernodes({name: Ragged.stack(parts.pop(name)) for name in list(parts)})  # one type's parts live twice

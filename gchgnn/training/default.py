@@ -4,11 +4,11 @@ import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from gchgnn.checkpoints import resumable
 from gchgnn.errors import DataWarning
 from gchgnn.graphs import GraphCollection
 from gchgnn.metapaths.neighbours import Neighbours
@@ -36,8 +36,7 @@ class DefaultEncoder(Encoder):
         )
 
     def core_features(self, graphs: GraphCollection) -> Tensor:
-        counts = np.diff([graphs.node_ptr, graphs.edge_ptr[graphs.node_ptr] // 2]).T  # nodes, edges
-        return torch.tensor(np.log1p(counts), dtype=torch.float32, device=self.device)
+        return self.sizes(graphs)
 
     def forward(self, links: Links, core_features: Tensor) -> Tensor:
         return normalize(self.subgraph_view(links, self.subgraph_view.project_cores(core_features)))
@@ -55,7 +54,7 @@ class DefaultEncoder(Encoder):
         with monitor.stage("extract"):
             supernodes, context, min_graphs = choose_types(graphs, settings, device)
             recipe = replace(recipe, min_graphs=min_graphs)
-            members, distinct = training_graphs(supernodes)
+            members, distinct = training_graphs(supernodes, sampled=settings.epochs is None)
             vocabulary = Vocabulary.of(supernodes.take(members), recipe.min_graphs, recipe.max_rows)
             links = vocabulary.link(supernodes.take(distinct))
         if not links.width:
@@ -76,26 +75,29 @@ class DefaultEncoder(Encoder):
             before = cls(recipe, vocabulary, {}, context).to(device)._freeze(links, features) if untrained else None
             losses = encoder._learn(links, features, neighbours, monitor)
             described = encoder._freeze(links, features).describe(graphs, supernodes)
-        return Fit(encoder, described, examples_in(links, distinct), losses, before)
+        return Fit(encoder, described, examples_in(links, distinct), losses, before, neighbours.recall)
 
     def _learn(self, links: Links, features: Tensor, neighbours: Neighbours, monitor: Monitor) -> list[float]:
         recipe, view = self.recipe, self.subgraph_view
         cross_view = NeighbourView(len(links.sizes), recipe.dim, self.generator).to(self.device)
         head = Head(recipe.dim, self.generator).to(self.device)
         adam = Adam(torch.nn.ModuleList([view, cross_view, head]), recipe)
-        losses = []
-        for _, batch in zip(monitor.each(range(recipe.steps)), self._batches(neighbours), strict=False):
+        losses, batches = torch.zeros(recipe.steps), enumerate(self._batches(neighbours))
+        inputs = [recipe, features, links.sizes, *vars(links.matrix).values(), neighbours.by_type, neighbours.positives]
+        for step in monitor.steps(resumable(recipe.steps, [losses, *adam.tensors], inputs), recipe.steps):
+            batch = next(batch for number, batch in batches if number == step)  # on resuming, skip those done
             chosen = links.take(batch)
             near, positives = neighbours.within(batch)
-            nothing = Ragged(torch.zeros_like(positives.ptr), positives.values[:0])
             sub = view(chosen, view.project_cores(features[batch]))
-            cross = cross_view(near, sub)
-            loss = contrast_views(head(sub), head(cross), positives, nothing, recipe.tau, recipe.balance)
-            target = similarity(chosen, chosen).fill_diagonal_(1)
-            loss = loss + recipe.similarity_weight * match_similarity(sub, target)
-            adam.descend(loss)
-            losses.append(loss.item())
-        return losses
+            loss = self._loss(sub, cross_view(near, sub), head, chosen, positives)
+            adam.descend(loss, step)
+            losses[step] = loss.item()
+        return losses.tolist()
+
+    def _loss(self, sub: Tensor, cross: Tensor, head: Head, batch: Links, positives: Ragged) -> Tensor:
+        recipe, nothing = self.recipe, Ragged(torch.zeros_like(positives.ptr), positives.values[:0])
+        loss = contrast_views(head(sub), head(cross), positives, nothing, recipe.tau, recipe.balance)
+        return loss + recipe.similarity_weight * match_similarity(sub, similarity(batch, batch).fill_diagonal_(1))
 
     def _batches(self, neighbours: Neighbours) -> Iterator[Tensor]:
         count, choices = neighbours.positives.shape

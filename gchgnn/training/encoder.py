@@ -26,6 +26,7 @@ class Features:
     supernodes: Supernodes
     embeddings: Tensor  # [graphs, width]
     coverage: Tensor  # [graphs]
+    sizes: Tensor  # [graphs, 2]: log(1 + nodes) and log(1 + edges)
     covariates: Tensor  # [graphs, 0 or more]
 
     def __len__(self) -> int:
@@ -33,9 +34,8 @@ class Features:
 
     def take(self, graphs: Tensor | np.ndarray) -> "Features":
         graphs = torch.as_tensor(graphs, device=self.embeddings.device)
-        return Features(
-            self.supernodes.take(graphs), self.embeddings[graphs], self.coverage[graphs], self.covariates[graphs]
-        )
+        matrices = self.embeddings, self.coverage, self.sizes, self.covariates
+        return Features(self.supernodes.take(graphs), *(matrix[graphs] for matrix in matrices))
 
 
 class Encoder(nn.Module, ABC):
@@ -71,6 +71,10 @@ class Encoder(nn.Module, ABC):
     def device(self) -> torch.device:
         return next(self.parameters()).device
 
+    def sizes(self, graphs: GraphCollection) -> Tensor:
+        counts = np.diff([graphs.node_ptr, graphs.edge_ptr[graphs.node_ptr] // 2]).T  # nodes, edges
+        return torch.tensor(np.log1p(counts), dtype=torch.float32, device=self.device).contiguous()
+
     def chunks(self, count: int) -> tuple[Tensor, ...]:
         return torch.arange(count, device=self.device).split(CHUNK)
 
@@ -79,16 +83,16 @@ class Encoder(nn.Module, ABC):
         """`supernodes`, if they are at hand, need not be extracted again."""
         if supernodes is None:
             supernodes = extract(graphs, self.vocabulary.by_type, self.device, self.context)
-        return self.embed(supernodes, self.core_features(graphs))
+        return self.embed(supernodes, self.core_features(graphs), self.sizes(graphs))
 
     @torch.no_grad()
-    def embed(self, supernodes: Supernodes, features: Tensor) -> Features:
+    def embed(self, supernodes: Supernodes, features: Tensor, sizes: Tensor) -> Features:
         embeddings, covered = [], []
         for chunk in self.chunks(len(features)):
             links = self.vocabulary.link(supernodes.take(chunk))
             embeddings.append(self(links, features[chunk]))
             covered.append(coverage(links))
-        return Features(supernodes, torch.cat(embeddings), torch.cat(covered), features[:, :0])
+        return Features(supernodes, torch.cat(embeddings), torch.cat(covered), sizes, features[:, :0])
 
     def with_covariates(self, features: Features, graphs: GraphCollection) -> Features:
         return replace(features, covariates=self.encode_covariates(graphs))
@@ -105,6 +109,7 @@ class Fit:
     examples: Tensor  # [supernodes]: a training graph that holds each
     losses: list[float]
     untrained: Encoder | None
+    recall: float = 1.0  # of the search for neighbours
 
 
 def examples_in(links: Links, graphs: Tensor) -> Tensor:

@@ -4,6 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gchgnn.checkpoints import resumable
 from gchgnn.errors import InputError
 from gchgnn.graphs import Coded, GraphCollection
 from gchgnn.metapaths.paper import adjacency, most_metapaths
@@ -171,13 +172,16 @@ class PaperEncoder(Encoder):
             encoder = cls(recipe, vocabulary, memory, Context()).to(device)
             before = cls(recipe, vocabulary, memory, Context()).to(device)._freeze(linked) if untrained else None
             adam, sampler = Adam(encoder, recipe), Sampler(links, recipe.cap or 0, encoder.generator)
-            losses = []
-            for epoch in monitor.each(range(recipe.steps)):
+            losses, draws = torch.zeros(recipe.steps), encoder.generator.get_state()
+            epochs = resumable(recipe.steps, [losses, draws, *adam.tensors], [recipe, *memory.values()])
+            for epoch in monitor.steps(epochs, recipe.steps):
+                encoder.generator.set_state(draws)
                 loss = encoder.loss(sampler.draw(epoch), linked, positives)
-                adam.descend(loss)
-                losses.append(loss.item())
+                adam.descend(loss, epoch)
+                losses[epoch] = loss.item()
+                draws.copy_(encoder.generator.get_state())
             described = encoder._freeze(linked).describe(graphs, supernodes)
-        return Fit(encoder, described, examples_in(links, order), losses, before)
+        return Fit(encoder, described, examples_in(links, order), losses.tolist(), before)
 
     @torch.no_grad()
     def _freeze(self, linked: Tensor) -> "PaperEncoder":

@@ -16,7 +16,7 @@ from gchgnn.supernodes.extraction import Supernodes, extract
 from gchgnn.supernodes.types import ATTRIBUTE_TYPES, BUILT_IN, LABELLED_TYPES, STRUCTURAL_TYPES
 from gchgnn.supernodes.vocabulary import Vocabulary, coverage
 
-MAX_TRAINING_GRAPHS = 50_000  # about what the default steps can visit; it bounds the exact neighbour search
+MAX_TRAINING_GRAPHS = 50_000  # about what the default steps can visit
 LOW_COVERAGE = 0.75
 RARE_MIN_GRAPHS = 5
 REGULAR_SHARE = 0.1
@@ -74,11 +74,11 @@ def _regular_share(graphs: GraphCollection) -> float:
     return float(((low == high) & (low >= 2) & (high < sizes[sizes > 0] - 1)).sum() / len(graphs))
 
 
-def training_graphs(supernodes: Supernodes) -> tuple[Tensor, Tensor]:
+def training_graphs(supernodes: Supernodes, sampled: bool = True) -> tuple[Tensor, Tensor]:
     """The graphs that train, with and without their duplicates.
 
     Both are in the order of a hash of content, so that no tie is broken by a graph's place in the file.
     """
     hashes, order = supernodes.fingerprints().sort(stable=True)
-    counts = hashes.unique_consecutive(return_counts=True)[1][:MAX_TRAINING_GRAPHS]
+    counts = hashes.unique_consecutive(return_counts=True)[1][: MAX_TRAINING_GRAPHS if sampled else None]
     return order[: int(counts.sum())], order[counts.cumsum(0) - counts]

@@ -2,10 +2,12 @@ import pytest
 import torch
 from torch.testing import assert_close
 
+from gchgnn import demo_graphs
 from gchgnn.metapaths.neighbours import Neighbours
 from gchgnn.metapaths.paper import adjacency, most_metapaths
 from gchgnn.ops.metapaths import similarity
 from gchgnn.supernodes.extraction import extract
+from gchgnn.supernodes.types import LABELLED_TYPES
 from gchgnn.supernodes.vocabulary import Vocabulary
 from tests.supernodes import oracle
 
@@ -65,3 +67,15 @@ def test_the_papers_neighbours_are_all_graphs_that_share_a_supernode():
 @pytest.mark.parametrize("count", [1, 5, 30])
 def test_the_papers_positives_are_the_others_with_most_metapaths(count):
     assert oracle.rows(most_metapaths(linked(), count)) == best(SHARED.sum(0), count)
+
+
+def test_a_bounded_search_reports_the_share_of_the_best_that_it_found(monkeypatch):
+    supernodes = extract(demo_graphs(200), LABELLED_TYPES, torch.device("cpu"))
+    links = Vocabulary.of(supernodes, 2).link(supernodes)
+    assert Neighbours.search(links, 4, 5).recall == 1
+    for name, value in {"MAX_EXACT": 100, "BUDGET": 300, "RESCORED": 20}.items():
+        monkeypatch.setattr(f"gchgnn.metapaths.neighbours.{name}", value)
+    found, pairs = Neighbours.search(links, 4, 5), similarity(links, links).fill_diagonal_(0)
+    share = (pairs.gather(1, found.positives[:, 1:]) >= pairs.topk(5).values[:, -1:]).float().mean()
+    assert 0.5 < found.recall < 1
+    assert found.recall == pytest.approx(share, abs=0.1)  # the positives are four of the five

@@ -1,15 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
+from scipy.spatial.distance import cdist
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.metrics.pairwise import rbf_kernel
 
 from gchgnn import GChgnn, demo_graphs
 from gchgnn.predictors import ridge
 from gchgnn.predictors.calibration import Conformal
-from gchgnn.predictors.kernel import Kernel
+from gchgnn.predictors.kernel import Kernel, whitening_of
 from gchgnn.predictors.predictor import fit_predictor
 from gchgnn.targets import Target
 from gchgnn.training import Features
+from tests.supernodes.oracle import rows
 
 
 @pytest.fixture(scope="module")
@@ -23,22 +28,44 @@ def classifier(features, codes, rows):
     return fit_predictor(features.take(rows), [Target("y", np.arange(2), codes[rows].astype(float))])
 
 
+def around(graphs):
+    return Kernel(graphs.supernodes, graphs.embeddings, graphs.covariates, graphs.sizes, torch.eye(2), 0.25)
+
+
+def test_the_kernel_is_the_documented_blend(task, monkeypatch):
+    monkeypatch.setattr("gchgnn.predictors.kernel._TILE", 100)
+    graphs = task[0].take(np.arange(30))
+    held = [[set(row) for row in rows(keys)] for keys in graphs.supernodes.by_type.values()]
+    shared = np.mean([[[len(a & b) / len(a | b) for b in sets] for a in sets] for sets in held], 0)
+    z, sizes = graphs.embeddings.numpy(), graphs.sizes.double().numpy()
+    embedded = rbf_kernel(z, gamma=1 / z.var(0).sum())
+    spread = np.cov(sizes.T, bias=True) + 1e-3 * np.eye(2)
+    sized = np.exp(-(cdist(sizes, sizes, "mahalanobis", VI=np.linalg.inv(spread)) ** 2) / 4)
+    expected = (0.75 * shared + 0.25 * embedded) * (1 + sized) / 2 + 0.2 * sized + 1
+    np.testing.assert_allclose(
+        replace(around(graphs), whitening=whitening_of(graphs.sizes))(graphs), expected, atol=1e-4
+    )
+
+
 @pytest.mark.parametrize("landmarks", [False, True], ids=["exact", "through landmarks"])
 @pytest.mark.parametrize("groups", [np.arange(40), np.arange(40) ** 2 % 17], ids=["single graphs", "groups"])
 def test_ridge_and_its_held_out_predictions_are_scikit_learns(task, groups, landmarks, monkeypatch):
     monkeypatch.setattr(ridge, "MIN_HELD_OUT", 20)
     monkeypatch.setattr(ridge, "MAX_EXACT", 35 if landmarks else 40)
     monkeypatch.setattr(ridge, "LANDMARKS", 15)
+    monkeypatch.setattr(ridge, "_BAND", 4)
     features, y = task[0].take(np.arange(40)), task[1][:40, None].astype(float)
     y[::7] = np.nan
     kernel, [(model, held)] = ridge.fit_ridges(
-        features, [torch.tensor(y)], torch.tensor(groups), torch.arange(40), 0.25
+        features, [torch.tensor(y)], torch.tensor(groups), torch.arange(40), around
     )
-    gram = Kernel(features.supernodes, features.embeddings, features.covariates, 0.25)(features).double().numpy()
+    gram = around(features)(features).double().numpy()
     if landmarks:
         rows = kernel(features).double().numpy()
         gram = rows @ np.linalg.solve(
-            kernel(Features(kernel.supernodes, kernel.embeddings, None, kernel.covariates)).double().numpy()
+            kernel(Features(kernel.supernodes, kernel.embeddings, None, kernel.sizes, kernel.covariates))
+            .double()
+            .numpy()
             + ridge.PENALTIES[0] * np.eye(15),
             rows.T,
         )

@@ -35,9 +35,9 @@ def test_steps_equal_those_of_torch(batch, twins):
         torch.optim.Adam([theirs.weight, theirs.bias], lr=0.01),
         (torch.optim.SparseAdam if batch else torch.optim.Adam)([theirs.table], lr=0.05),
     ]
-    for rows in BATCHES:
+    for step, rows in enumerate(BATCHES):
         with native.use_twins(twins):
-            adam.descend(ours(rows))
+            adam.descend(ours(rows), step)
         theirs.zero_grad()
         theirs(rows, sparse=bool(batch)).backward()
         for optimiser in optimisers:
