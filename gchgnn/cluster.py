@@ -3,12 +3,13 @@
 import logging
 import os
 import threading
+import time
 import warnings
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -16,11 +17,15 @@ from typing import Any, Literal
 
 import numpy as np
 
+from gchgnn import __version__
+from gchgnn.applying import Query, answer
 from gchgnn.errors import DataWarning, InputError
+from gchgnn.graphs.processes import check_threads
 from gchgnn.io import tables
 from gchgnn.io.read import Source
 
 CONNECT_SECONDS = 5
+POLL_SECONDS = 1.0  # between looks at the number of workers
 FILES_PER_WORKER = 2  # in flight: one at work, and one so that the worker need not wait for the writer
 _ONE_FILE_AT_A_TIME = threading.Lock()  # warning filters and torch's settings belong to the whole process
 
@@ -31,18 +36,19 @@ class _Job:
 
     model: Path
     checksum: str
-    embed: bool
+    version: str  # of gchgnn, where the job was made
     device: str
     threads: int | None
-    reading: dict[str, Any]
-    deciding: dict[str, float]
+    query: Query
 
 
 @dataclass(frozen=True)
-class _Result:
-    columns: tables.Columns
-    classes: tables.Columns  # what each column of predicted classes may hold
-    warnings: list[tuple[str, type[Warning]]]
+class _Warned:
+    message: str
+    category: type[Warning]
+
+
+_Output = tables.Part | _Warned
 
 
 def apply_to_files(
@@ -75,7 +81,10 @@ def apply_to_files(
         if reading.get(table) is not None:
             raise InputError(f"--{table} belongs to one file, so it cannot be used with several files or a cluster.")
     target = None if out is None else Path(out).expanduser()
-    tables.check_output(target, (".npy",) * (command == "embed") + tables.TABLE_SUFFIXES)
+    deciding = {name: x for name, x in {"threshold": threshold, "confidence": confidence}.items() if x is not None}
+    query = Query(command == "embed", reading, deciding)
+    query.check_output(target)
+    check_threads(threads)
     names = [os.fspath(file) for file in ([files] if isinstance(files, str | os.PathLike) else files)]
     if not names:
         raise InputError("There are no files to read.")
@@ -91,29 +100,32 @@ def apply_to_files(
         import torch
 
         threads = max(1, torch.get_num_threads() // workers)
-    deciding = {name: x for name, x in {"threshold": threshold, "confidence": confidence}.items() if x is not None}
-    job = _Job(folder, checksum, command == "embed", device, threads, reading, deciding)
+    job = _Job(folder, checksum, __version__, device, threads, query)
 
     with ExitStack() as stack:
-        results: Iterator[_Result | InputError] = (_task(job, _absolute(name)) for name in names)
-        if scheduler is not None or workers is not None:
+        results: Iterator[Iterable[_Output]]
+        if scheduler is None and workers is None:
+            estimator = _load(folder, checksum, device)
+            results = (_outputs(job, estimator, _absolute(name)) for name in names)
+        else:
             client = stack.enter_context(_client(scheduler, workers))
             results = stack.enter_context(closing(_on_dask(client, job, names)))
         append = stack.enter_context(tables.appending(target))
-        for name, result in zip(names, results, strict=True):
-            if isinstance(result, InputError):
-                raise result
-            for message, category in result.warnings:
-                warnings.warn(f"{name}: {message}", category, stacklevel=2)
-            append({"file": np.full(len(result.columns["id"]), name, object)} | result.columns, result.classes)
+        texts = dict.fromkeys(("file", "id"), np.array([""]))  # a later file may have ids of another kind
+        for name, outputs in zip(names, results, strict=True):
+            for output in outputs:
+                if isinstance(output, _Warned):
+                    warnings.warn(f"{name}: {output.message}", output.category, stacklevel=2)
+                else:
+                    file = np.full(len(output.columns["id"]), name, object)
+                    append(tables.Part({"file": file} | output.columns, output.typical | texts))
 
 
 def _absolute(path: Source) -> Path:
     return Path(os.path.expanduser(path)).absolute()
 
 
-@lru_cache(maxsize=1)
-def _estimator(model: Path, checksum: str, device: str) -> Any:
+def _load(model: Path, checksum: str, device: str) -> Any:
     from gchgnn.estimators import load
     from gchgnn.storage.folder import saved_checksum
 
@@ -123,32 +135,40 @@ def _estimator(model: Path, checksum: str, device: str) -> Any:
     return estimator
 
 
-def _task(job: _Job, path: Path) -> _Result | InputError:
+_kept_by_worker = lru_cache(maxsize=1)(_load)
+
+
+def _outputs(job: _Job, estimator: Any, path: Path) -> Iterator[_Output]:
+    """A file's rows a chunk at a time, and its warnings."""
+    if not job.query.embed and not hasattr(estimator, "predict"):
+        raise InputError(f"{job.model}: was trained without labels, so it can embed graphs but not predict.")
+    parts = answer(estimator.set_params(threads=job.threads), job.query, path)
+    while True:
+        try:
+            with warnings.catch_warnings(record=True) as caught:  # not across a yield, where the caller warns
+                warnings.simplefilter("always", DataWarning)
+                part = next(parts, None)
+        except (InputError, OSError) as error:
+            raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
+        yield from (_Warned(str(each.message).removeprefix(f"{path}: "), each.category) for each in caught)
+        if part is None:
+            return
+        yield part
+
+
+def _task(job: _Job, path: Path) -> list[_Output] | InputError:
     """Bad input is returned, because Dask would log a traceback for what is raised."""
+    from distributed import get_worker
+
+    if job.version != __version__:
+        return InputError(f"A worker has gchgnn {__version__}, and this command has {job.version}. Install the same.")
+    # By default torch would take every core of the machine, in each of its workers.
+    job = replace(job, threads=job.threads or min(get_worker().state.nthreads, os.cpu_count() or 1))
     with _ONE_FILE_AT_A_TIME:
         try:
-            estimator = _estimator(job.model, job.checksum, job.device).set_params(threads=job.threads)
+            return list(_outputs(job, _kept_by_worker(job.model, job.checksum, job.device), path))
         except (InputError, OSError) as error:
             return InputError(str(error))
-        if not job.embed and not hasattr(estimator, "predict"):
-            return InputError(f"{job.model}: was trained without labels, so it can embed graphs but not predict.")
-        try:
-            with warnings.catch_warnings(record=True) as caught:
-                warnings.simplefilter("always", DataWarning)
-                columns, classes = _columns(job, estimator, path)
-        except (InputError, OSError) as error:
-            return InputError(str(error) if str(path) in str(error) else f"{path}: {error}")
-    return _Result(columns, classes, [(str(each.message), each.category) for each in caught])
-
-
-def _columns(job: _Job, estimator: Any, path: Path) -> tuple[tables.Columns, tables.Columns]:
-    graphs = estimator.read_graphs(path, **job.reading)
-    if job.embed:
-        return tables.vector_columns(graphs.ids, estimator.transform(graphs), graphs.error_texts()), {}
-    columns = estimator.predict_table(graphs, **job.deciding)
-    decisions = (name for name in columns if name.startswith("prediction"))
-    heads = zip(decisions, estimator.model_.predictor.heads, strict=True)
-    return columns, {name: head.classes for name, head in heads if head.classes is not None}
 
 
 @contextmanager
@@ -183,19 +203,24 @@ def _client(scheduler: str | None, workers: int | None) -> Iterator[Any]:
         yield stack.enter_context(closing(client))
 
 
-def _on_dask(client: Any, job: _Job, names: Sequence[str]) -> Generator[_Result | InputError, None, None]:
+def _on_dask(client: Any, job: _Job, names: Sequence[str]) -> Generator[list[_Output], None, None]:
     """Each file's result, in order. Dask forgets a result once its future is dropped."""
     from distributed import KilledWorker
 
     waiting = iter(enumerate(names))
     flying: deque[Any] = deque()
-    for position, name in enumerate(names):
+    warned = False
+    for name in names:
         try:
-            workers = len(client.nthreads())  # asked each time, because a cluster may grow
-            if not workers and not position:
-                warnings.warn("The scheduler has no workers yet. Waiting for one.", stacklevel=3)
-            for rank, file in islice(waiting, max(0, FILES_PER_WORKER * max(workers, 1) - len(flying))):
-                flying.append(client.submit(_task, job, _absolute(file), pure=False, priority=-rank))
+            while True:  # a cluster may grow, or lose its workers, while one file is at work
+                workers = len(client.nthreads())
+                if not workers and not warned:
+                    warnings.warn("The scheduler has no workers. Waiting for one.", stacklevel=3)
+                    warned = True
+                for rank, file in islice(waiting, max(0, FILES_PER_WORKER * max(workers, 1) - len(flying))):
+                    flying.append(client.submit(_task, job, _absolute(file), pure=False, priority=-rank))
+                if _ends_soon(flying[0]):
+                    break
             result = flying.popleft().result()
         except KilledWorker:
             raise InputError(
@@ -204,4 +229,14 @@ def _on_dask(client: Any, job: _Job, names: Sequence[str]) -> Generator[_Result 
             ) from None
         except (OSError, CancelledError):
             raise InputError(f"{name}: the scheduler was lost, or cancelled the work on this file.") from None
+        if isinstance(result, InputError):
+            raise result
         yield result
+
+
+def _ends_soon(future: Any) -> bool:
+    """A timeout on `result` would also cut the transfer of a large result short."""
+    deadline = time.monotonic() + POLL_SECONDS
+    while not future.done() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return future.done()

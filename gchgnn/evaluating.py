@@ -51,8 +51,9 @@ def evaluate(
     `groups`, a column's name or a value for each graph, stay together. By default embeddings are learned once
     from all graphs, without labels; `inductive`, a split or groups learn them from each training part.
     """
-    records, monitor, estimator = as_collection(graphs), monitor or Monitor(), estimator or GChgnn()
+    monitor, estimator = monitor or Monitor(), estimator or GChgnn()
     estimator._check()
+    records = as_collection(graphs, threads=estimator.threads)
     table, task = label_table(records, y, label_columns), getattr(estimator, "_task", task)
     named = (
         label_columns is not None or len(table) > 1 or task != "auto" or (y is None and records.reading.label_column)

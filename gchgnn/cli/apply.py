@@ -58,13 +58,11 @@ def predict(
             raise InputError("--json cannot be used with several files or a cluster. Use CSV or Parquet.")
         options: Options = {"threshold": threshold, "confidence": confidence, "device": device, "threads": threads}
         return apply_to_files("predict", model, data, out, scheduler=scheduler, workers=workers, **options, **reading)
+    from gchgnn.applying import Query, apply_to_file
+
     estimator = _opened(model, device, threads, predicts=True)
-    _tabulate(
-        out,
-        as_json,
-        lambda: estimator.predict_table(
-            estimator.read_graphs(data[0], **reading), threshold=threshold, confidence=confidence
-        ),
+    apply_to_file(
+        estimator, Query(False, reading, {"threshold": threshold, "confidence": confidence}), data[0], out, as_json
     )
 
 
@@ -81,7 +79,7 @@ def explain(
 ) -> None:
     """List the subgraphs behind each prediction."""
     estimator = _opened(model, device, threads, predicts=True)
-    _tabulate(out, as_json, lambda: estimator.explain(estimator.read_graphs(data, **reading), top))
+    _tabulate(out, as_json, lambda: estimator.explain(estimator.read_graphs(data, threads=threads, **reading), top))
 
 
 @reads_data
@@ -97,7 +95,7 @@ def similar(
 ) -> None:
     """List the training graphs most similar to each graph."""
     estimator = _opened(model, device, threads, predicts=False)
-    _tabulate(out, as_json, lambda: estimator.similar(estimator.read_graphs(data, **reading), top))
+    _tabulate(out, as_json, lambda: estimator.similar(estimator.read_graphs(data, threads=threads, **reading), top))
 
 
 @reads_data
@@ -119,9 +117,6 @@ def embed(
 
         options: Options = {"device": device, "threads": threads}
         return apply_to_files("embed", model, data, out, scheduler=scheduler, workers=workers, **options, **reading)
-    from gchgnn.io.tables import TABLE_SUFFIXES, check_output, write_vectors
+    from gchgnn.applying import Query, apply_to_file
 
-    check_output(out, (".npy", *TABLE_SUFFIXES))
-    estimator = _opened(model, device, threads, predicts=False)
-    graphs = estimator.read_graphs(data[0], **reading)
-    write_vectors(graphs.ids, estimator.transform(graphs), graphs.error_texts(), out)
+    apply_to_file(_opened(model, device, threads, predicts=False), Query(True, reading), data[0], out)

@@ -95,7 +95,7 @@ def train(
             )
         stored = None if checkpoint is None else stack.enter_context(checkpoints.checkpoint(checkpoint))
         with monitor.stage("read"):
-            graphs = demo_graphs() if data is None else read_graphs(data, **reading)
+            graphs = demo_graphs() if data is None else read_graphs(data, threads=threads, **reading)
             parts = int(folds) if re.fullmatch(r"-?\d{1,18}", folds) else read_folds(folds, len(graphs))
         estimator = GChgnn(
             preset=preset,

@@ -4,21 +4,24 @@ A pair of nodes is packed into one int64, so that a plain sort groups its repeat
 Supernode keys are hashed from the texts of merged labels, so saved models rely on them never changing.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from gchgnn.graphs.checks import MAX_WEIGHT
 from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.notes import Notes
-from gchgnn.graphs.ragged import run_starts
+from gchgnn.graphs.ragged import pointers, run_starts
 
+_BLOCK = 1 << 18  # rows sorted at a time, as far as whole graphs allow
 _BITS = 31
 _LOW = (1 << _BITS) - 1
 
 
 @dataclass(frozen=True, eq=False)
-class SimpleEdges:
+class _SimpleEdges:
     """Half-edge i runs up pair i, from its lower node, and half-edge `len(pairs) + i` runs down it."""
 
     pairs: np.ndarray  # int64 [edges], ascending and packed as (lower node, higher node)
@@ -27,7 +30,58 @@ class SimpleEdges:
     notes: Notes
 
 
-def simplify(edges: np.ndarray, labels: Coded | None, weights: np.ndarray | None, directed: bool) -> SimpleEdges:
+@dataclass(frozen=True, eq=False)
+class Adjacency:
+    """The fields of `GraphCollection` that follow from rows of edges."""
+
+    edge_ptr: np.ndarray
+    neighbours: np.ndarray
+    labels: Coded
+    weights: np.ndarray | None
+    notes: Notes
+
+
+def adjacency(
+    node_ptr: np.ndarray, edges: np.ndarray, labels: Coded | None, weights: np.ndarray | None, directed: bool
+) -> Adjacency:
+    """A few graphs at a time, so that the sorts' time and memory do not grow with the number of graphs."""
+    parts = []
+    for graphs, rows in _blocks(node_ptr, edges):
+        start = int(node_ptr[graphs.start])
+        own_labels = labels and Coded(labels.codes[rows], labels.names)
+        simple = _simplify(edges[rows] - start, own_labels, None if weights is None else weights[rows], directed)
+        parts.append(_half_edges(simple, node_ptr[graphs.start : graphs.stop + 1] - start))
+    if len(parts) == 1:
+        return parts[0]
+    starts = pointers(np.array([len(part.neighbours) for part in parts]))
+    return Adjacency(
+        np.concatenate([*(part.edge_ptr[:-1] + at for part, at in zip(parts, starts, strict=False)), starts[-1:]]),
+        np.concatenate([part.neighbours for part in parts]),
+        Coded.join([part.labels for part in parts if len(part.neighbours)] or [parts[0].labels]),
+        None if weights is None else np.concatenate([part.weights for part in parts]),
+        Notes.join([part.notes for part in parts]),
+    )
+
+
+def _blocks(node_ptr: np.ndarray, edges: np.ndarray) -> Iterator[tuple[slice, slice | np.ndarray]]:
+    """Runs of graphs, each with its rows in their order."""
+    count = len(node_ptr) - 1
+    if len(edges) <= _BLOCK:
+        yield slice(0, count), slice(None)
+        return
+    owner = np.repeat(np.arange(count, dtype=np.int32), np.diff(node_ptr))[edges[:, 0]]  # [rows]
+    order = None
+    if (owner[1:] < owner[:-1]).any():
+        order = np.argsort(owner, kind="stable")
+        owner = owner[order]
+    firsts = np.unique(np.r_[0, owner[_BLOCK::_BLOCK], count]).astype(np.int32)
+    bounds = np.searchsorted(owner, firsts)
+    del owner
+    for graphs, (low, high) in zip(pairwise(firsts), pairwise(bounds), strict=True):
+        yield slice(*graphs), slice(low, high) if order is None else order[low:high]
+
+
+def _simplify(edges: np.ndarray, labels: Coded | None, weights: np.ndarray | None, directed: bool) -> _SimpleEdges:
     """The distinct edges, with the labels, weights and directions of their rows folded into their halves."""
     source, target = edges.T
     keys = _pack(np.minimum(source, target), np.maximum(source, target))
@@ -60,10 +114,10 @@ def simplify(edges: np.ndarray, labels: Coded | None, weights: np.ndarray | None
         one_way_edges=0 if directed else 2 * len(pairs) - listed,
         mixed_label_edges=mixed,
     )
-    return SimpleEdges(pairs, labels, weights, notes)
+    return _SimpleEdges(pairs, labels, weights, notes)
 
 
-def half_edges(edges: SimpleEdges, node_ptr: np.ndarray) -> tuple[np.ndarray, np.ndarray, Coded, np.ndarray | None]:
+def _half_edges(edges: _SimpleEdges, node_ptr: np.ndarray) -> Adjacency:
     """Both halves of each edge as CSR: edge pointers, local neighbours, and their labels and weights."""
     pairs, labels, weights = edges.pairs, edges.labels, edges.weights
     keys = np.concatenate([pairs, _pack(pairs & _LOW, pairs >> _BITS)])
@@ -76,7 +130,7 @@ def half_edges(edges: SimpleEdges, node_ptr: np.ndarray) -> tuple[np.ndarray, np
     keys &= _LOW
     neighbours = keys.astype(np.int32)
     neighbours -= np.repeat(node_ptr[:-1].astype(np.int32), np.diff(edge_ptr[node_ptr]))
-    return edge_ptr, neighbours, labels or Coded.blank(len(keys)), weights
+    return Adjacency(edge_ptr, neighbours, labels or Coded.blank(len(keys)), weights, edges.notes)
 
 
 def _pack(high: np.ndarray, low: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from gchgnn.graphs.labels import as_labels, parse_labels
 MAX_NODES = 2**31 - 1  # node numbers are int32
 MAX_GRAPHS = 10**8  # graphs without nodes cost memory too, so one mistyped graph number could exhaust it
 MAX_WEIGHT = float(np.finfo(np.float32).max)
+_BLOCK = 1 << 18  # rows checked at a time
 
 
 def check_size(graphs: int, nodes: float) -> None:
@@ -42,14 +43,23 @@ def checked_edges(edges: Any, sizes: np.ndarray) -> np.ndarray:
             f"edges[{row}] = {edges[row].tolist()} is out of range: there are {nodes} nodes, numbered from 0."
         )
     edges = edges.astype(np.int32, copy=False)
-    graphs = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)[edges]  # [E, 2]
-    if (crossing := graphs[:, 0] != graphs[:, 1]).any():
-        row = crossing.argmax()
+    graph_of = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+    if (row := first_crossing(edges, graph_of)) is not None:
+        source, target = graph_of[edges[row]]
         raise InputError(
-            f"edges[{row}] = {edges[row].tolist()} joins graph {graphs[row, 0]} to graph {graphs[row, 1]}. "
+            f"edges[{row}] = {edges[row].tolist()} joins graph {source} to graph {target}. "
             "Node numbers run on through all graphs."
         )
     return edges
+
+
+def first_crossing(edges: np.ndarray, graph_of: np.ndarray) -> int | None:
+    """The first row whose nodes lie in two graphs."""
+    for start in range(0, len(edges), _BLOCK):
+        source, target = graph_of[edges[start : start + _BLOCK]].T
+        if (crossing := source != target).any():
+            return start + int(crossing.argmax())
+    return None
 
 
 def checked_coded(values: Any, count: int, what: str) -> Coded:

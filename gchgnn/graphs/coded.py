@@ -73,6 +73,19 @@ class Coded:
         codes = np.fromiter((code_of.setdefault(text, len(code_of)) for text in texts), np.int32)
         return cls.from_table(codes, code_of)
 
+    @classmethod
+    def join(cls, parts: Sequence["Coded"]) -> Self:
+        """The items of all the parts, in order."""
+        # Pieces of one collection share one table of names, which may be long: take it once.
+        names: list[str] = []
+        offsets: dict[int, int] = {}
+        for part in parts:
+            if id(part.names) not in offsets:
+                offsets[id(part.names)] = len(names)
+                names += part.names
+        table = cls.from_table(np.arange(len(names)), names)
+        return cls(np.concatenate([table.codes[offsets[id(part.names)] :][part.codes] for part in parts]), table.names)
+
     @property
     def varies(self) -> bool:
         """Whether more than one code is in use."""

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from gchgnn.graphs import checks
-from gchgnn.graphs.adjacency import half_edges, simplify
+from gchgnn.graphs.adjacency import adjacency
 from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.labels import as_labels, encode_classes
 from gchgnn.graphs.notes import Notes
@@ -74,23 +74,21 @@ class GraphCollection:
         node_ids = None if node_ids is None else checks.checked_ids(node_ids, nodes, "node_ids")
         node_attributes = None if node_attributes is None else checks.checked_attributes(node_attributes, nodes)
         weights = None if edge_weights is None else checks.checked_weights(edge_weights, len(edges))
-        simple = simplify(edges, edge_labels, weights, directed)
-        edge_ptr, neighbours, edge_labels, weights = half_edges(simple, node_ptr)
-        node_labels = node_labels or Coded.blank(nodes)
+        halves = adjacency(node_ptr, edges, edge_labels, weights, directed)
         return cls(
             node_ptr,
-            edge_ptr,
-            neighbours,
-            node_labels,
-            edge_labels,
+            halves.edge_ptr,
+            halves.neighbours,
+            node_labels or Coded.blank(nodes),
+            halves.labels,
             labels,
             ids,
             name,
-            simple.notes,
+            halves.notes,
             node_ids,
             node_attributes,
             reading=Reading(directed=bool(directed), edge_weight_column=None if weights is None else "weight"),
-            edge_weights=weights,
+            edge_weights=halves.weights,
         )
 
     @property

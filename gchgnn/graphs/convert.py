@@ -35,16 +35,16 @@ _FOR_FILES: tuple[str, ...] = (
 _FOR_ATTRIBUTES = ("id_column", "label_column", "node_label_column", "attribute_columns")
 
 
-def as_collection(graphs: object, hints: Reading | None = None) -> GraphCollection:
+def as_collection(graphs: object, hints: Reading | None = None, threads: int | None = None) -> GraphCollection:
     """One graph, or a sequence of them, as a collection. `hints` say how the graphs of a model were read."""
     hints = hints or Reading()
-    return from_objects(graphs, with_hints(Reading(), hints), hints)
+    return from_objects(graphs, with_hints(Reading(), hints), hints, threads)
 
 
-def from_objects(graphs: object, reading: Reading, hints: Reading) -> GraphCollection:
+def from_objects(graphs: object, reading: Reading, hints: Reading, threads: int | None = None) -> GraphCollection:
     """What `as_collection` takes, read with options."""
     if isinstance(graphs, GraphCollection):
-        return _convert("collection", [graphs], [0], reading, hints)
+        return _convert("collection", [graphs], [0], reading, hints, threads)
     if isinstance(graphs, str):
         if os.path.exists(graphs) or not (molecule := from_molecules([graphs], reading)).parsed.all():
             raise InputError(f"{_EXPECTED}, not the text {graphs[:60]!r}. {_READ_FIRST}")
@@ -58,7 +58,7 @@ def from_objects(graphs: object, reading: Reading, hints: Reading) -> GraphColle
         places.setdefault(kind, []).append(position)
     if not places.keys() - {"collection", "missing"} and "missing" in places:
         raise InputError(f"{_EXPECTED}, but item {places['missing'][0]} is missing.")
-    parts = [_convert(kind, items, chosen, reading, hints) for kind, chosen in places.items()]
+    parts = [_convert(kind, items, chosen, reading, hints, threads) for kind, chosen in places.items()]
     if len(parts) == 1:
         return parts[0]
     owners = [
@@ -110,7 +110,9 @@ def _is(item: object, module: str, name: str) -> bool:
     return isinstance(item, getattr(sys.modules.get(module), name, ()))
 
 
-def _convert(kind: str, items: list[Any], places: list[int], reading: Reading, hints: Reading) -> GraphCollection:
+def _convert(
+    kind: str, items: list[Any], places: list[int], reading: Reading, hints: Reading, threads: int | None
+) -> GraphCollection:
     chosen = [items[position] for position in places]
     if kind == "missing":
         errors = np.full(len(chosen), "no graph or molecule", object)
@@ -129,7 +131,7 @@ def _convert(kind: str, items: list[Any], places: list[int], reading: Reading, h
         case "matrix":
             graphs = from_matrices(chosen, reading)
         case _:
-            graphs = from_molecules(chosen, reading)
+            graphs = from_molecules(chosen, reading, threads)
     return replace(
         finished(graphs, reading),
         ids=graphs.ids if reading.id_column else np.array(places),

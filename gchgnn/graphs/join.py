@@ -34,12 +34,12 @@ def concatenate(collections: Iterable[GraphCollection]) -> GraphCollection:
         pointers(np.concatenate([np.diff(part.node_ptr) for part in parts])),
         pointers(np.concatenate([np.diff(part.edge_ptr) for part in parts])),
         np.concatenate([part.neighbours for part in parts]),
-        _join_coded([part.node_labels for part in parts]),
-        _join_coded([part.edge_labels for part in parts]),
+        Coded.join([part.node_labels for part in parts]),
+        Coded.join([part.edge_labels for part in parts]),
         as_labels(_join_values([part.labels for part in parts])),
         _join_values([part.ids for part in parts]),
         " + ".join(dict.fromkeys(part.name for part in parts if part.name)),
-        _join_notes([part.notes for part in parts]),
+        Notes.join([part.notes for part in parts]),
         _join_values(list(map(_node_ids, parts))) if any(part.node_ids is not None for part in parts) else None,
         _join_attributes(parts),
         _join_optional([part.molecules for part in parts], counts, b""),
@@ -48,17 +48,6 @@ def concatenate(collections: Iterable[GraphCollection]) -> GraphCollection:
         _common_reading({part.reading for part in parts}),
         _join_weights(parts),
     )
-
-
-def _join_coded(parts: list[Coded]) -> Coded:
-    # Pieces of one collection share one table of names, which may be long: take it once.
-    names: list[str] = []
-    offsets: dict[int, int] = {}
-    for part in parts:
-        if id(part.names) not in offsets:
-            offsets[id(part.names)] = len(names)
-            names += part.names
-    return Coded.from_table(np.concatenate([part.codes + offsets[id(part.names)] for part in parts]), names)
 
 
 def _join_values(parts: list[np.ndarray]) -> np.ndarray:
@@ -96,15 +85,6 @@ def _join_weights(parts: list[GraphCollection]) -> np.ndarray | None:
         return None
     blocks = [np.full(len(p.neighbours), np.nan) if p.edge_weights is None else p.edge_weights for p in parts]
     return np.concatenate(blocks, dtype=np.float32)
-
-
-def _join_notes(notes: list[Notes]) -> Notes:
-    joined: dict[str, Any] = {}
-    for field in fields(Notes):
-        values = [getattr(note, field.name) for note in notes]
-        is_count = isinstance(field.default, int)
-        joined[field.name] = sum(values) if is_count else tuple(dict.fromkeys(t for texts in values for t in texts))
-    return Notes(**joined)
 
 
 def _common_reading(readings: set[Reading]) -> Reading:

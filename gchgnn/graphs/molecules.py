@@ -5,23 +5,30 @@ Supernode keys are hashed from the texts of atoms and bonds, so saved models rel
 
 import re
 from array import array
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import repeat
+from collections import defaultdict
+from collections.abc import Iterable, Sized
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import count, repeat
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from gchgnn.errors import InputError
+from gchgnn.graphs.checks import check_size
 from gchgnn.graphs.coded import Coded
 from gchgnn.graphs.collection import GraphCollection
 from gchgnn.graphs.options import check_fits_molecules
+from gchgnn.graphs.processes import batches, map_on_cores, usable_cores
 from gchgnn.graphs.ragged import pointers
 from gchgnn.graphs.reading import Reading
 
 if TYPE_CHECKING:
     from rdkit.Chem import Mol
 
+_TASK = 256  # molecules that a process gets at a time
+_ROUND = 256 * _TASK  # molecules whose texts are held at a time
+_WORTH_PROCESSES = 32 * _TASK  # a few seconds of work, where starting them takes about one
 _WRITTEN_AT = "gchgnn_written_at"
 _CIP = "_CIPCode"
 _CIP_STEPS = 1_250_000  # about a second; most molecules need fewer than 10,000
@@ -32,47 +39,84 @@ class _Unreadable(Exception):
     """Why one record is no molecule."""
 
 
-def from_molecules(items: Iterable[Any], reading: Reading | None = None) -> GraphCollection:
+@dataclass(frozen=True, eq=False)
+class _Parsed:
+    """Some molecules, in flat arrays."""
+
+    records: np.ndarray  # objects [molecules, 4]: the numbers of atoms and of bonds, the binary form, the error
+    atoms: Coded
+    written_at: np.ndarray  # int32 [atoms]
+    bonds: Coded
+    ends: np.ndarray  # int32 [bonds, 2], numbered within their molecule
+    stereo: bool
+
+
+def from_molecules(items: Iterable[Any], reading: Reading | None = None, threads: int | None = None) -> GraphCollection:
     """A graph of the heavy atoms for each SMILES, mol block or RDKit molecule.
 
     An item that is missing or cannot be parsed becomes a graph of no nodes, with the reason in `errors`.
+    Many texts are parsed on `threads` cores, by default all.
     """
     check_fits_molecules(reading := reading or Reading())
+    check_size(len(items) if isinstance(items, Sized) else 0, 0)
+    import_rdkit()
+    parse, parts = partial(_parse, cip=reading.stereo), []
+    for some in batches(items, _ROUND):
+        # An RDKit molecule would lose its properties on the way to another process.
+        worth = len(some) >= _WORTH_PROCESSES and all(isinstance(item, str) for item in some)
+        parts += map_on_cores(parse, list(batches(some, _TASK)), usable_cores(threads) if worth else 1)
+    parts = parts or [parse([])]
+
+    sizes, bond_counts, binaries, errors = np.concatenate([part.records for part in parts]).T
+    sizes, ends = sizes.astype(np.int64), np.concatenate([part.ends for part in parts])
+    atoms, bonds = Coded.join([part.atoms for part in parts]), Coded.join([part.bonds for part in parts])
+    written_at, stereo = np.concatenate([part.written_at for part in parts]), any(part.stereo for part in parts)
+    del parts
+    ends += np.repeat(pointers(sizes)[:-1].astype(np.int32), bond_counts.astype(np.int64))[:, None]
+    graphs = GraphCollection.from_edges(sizes, ends, node_labels=atoms, edge_labels=bonds)
+    notes = replace(graphs.notes, one_way_edges=0, unused=("stereochemistry",) if stereo and not reading.stereo else ())
+    return replace(
+        graphs, node_ids=written_at, molecules=binaries.copy(), errors=errors.copy(), notes=notes, reading=reading
+    )
+
+
+def _parse(items: list[Any], cip: bool) -> _Parsed:
+    """RDKit's getters are mapped over the atoms and bonds, which is much faster than a loop that calls them."""
     rdkit = import_rdkit()
-    kinds: dict[tuple[Any, ...], int] = {}
-    bond_kinds: dict[tuple[Any, str], int] = {}
-    atoms, written_at, bonds = array("i"), array("i"), array("i")
-    records: list[tuple[int, int, bytes, str]] = []  # atoms, bonds, binary form, error
+    atom, bond = rdkit.Chem.Atom, rdkit.Chem.Bond
+    traits = atom.GetSymbol, atom.GetTotalNumHs, atom.GetFormalCharge, atom.IsInRing, atom.GetIsAromatic
+    kinds: dict[tuple[Any, ...], int] = defaultdict(count().__next__)
+    bond_kinds: dict[tuple[Any, str], int] = defaultdict(count().__next__)
+    atom_codes, written_at, bond_codes, begins, ends = (array("i") for _ in range(5))
+    records: list[tuple[int, int, bytes, str]] = []
     stereo = False
     with rdkit.rdBase.BlockLogs():
         for item in items:
             try:
-                mol, places, has_stereo = _standardised(item)
-                atom_cip, bond_cip = _cip_suffixes(mol) if has_stereo and reading.stereo else (repeat(""), repeat(""))
+                mol, places, may_have_stereo = _standardised(item)
+                atoms, bonds = list(_atoms(mol)), list(_bonds(mol))
+                has_stereo = may_have_stereo and (
+                    any(map(atom.GetChiralTag, atoms))
+                    or max(map(bond.GetStereo, bonds), default=0) > rdkit.Chem.BondStereo.STEREOANY
+                )
+                atom_cip, bond_cip = _cip_suffixes(mol) if has_stereo and cip else (repeat(""), repeat(""))
             except _Unreadable as error:
                 records.append((0, 0, b"", str(error)))
                 continue
             stereo |= has_stereo
             written_at.extend(places)
-            for a, cip in zip(_atoms(mol), atom_cip, strict=False):
-                kind = a.GetSymbol(), a.GetTotalNumHs(), a.GetFormalCharge(), a.IsInRing(), a.GetIsAromatic(), cip
-                atoms.append(kinds.setdefault(kind, len(kinds)))
-            for bond, cip in zip(_bonds(mol), bond_cip, strict=False):
-                code = bond_kinds.setdefault((bond.GetBondType(), cip), len(bond_kinds))
-                bonds.extend((bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), code))
-            records.append((mol.GetNumAtoms(), mol.GetNumBonds(), mol.ToBinary(), ""))
-
-    sizes, bond_counts, binaries, errors = np.array(records, object).reshape(-1, 4).T
-    sizes, rows = sizes.astype(np.int64), np.array(bonds).reshape(-1, 3)
-    graphs = GraphCollection.from_edges(
-        sizes,
-        rows[:, :2] + np.repeat(pointers(sizes)[:-1], bond_counts.astype(np.int64))[:, None],
-        node_labels=Coded(np.array(atoms), tuple(_atom_text(*kind) for kind in kinds)),
-        edge_labels=Coded(rows[:, 2], tuple(kind.name.lower() + cip for kind, cip in bond_kinds)),
-    )
-    notes = replace(graphs.notes, one_way_edges=0, unused=("stereochemistry",) if stereo and not reading.stereo else ())
-    return replace(
-        graphs, node_ids=np.array(written_at), molecules=binaries, errors=errors, notes=notes, reading=reading
+            atom_codes.extend(map(kinds.__getitem__, zip(*(map(get, atoms) for get in traits), atom_cip, strict=False)))
+            bond_codes.extend(map(bond_kinds.__getitem__, zip(map(bond.GetBondType, bonds), bond_cip, strict=False)))
+            begins.extend(map(bond.GetBeginAtomIdx, bonds))
+            ends.extend(map(bond.GetEndAtomIdx, bonds))
+            records.append((len(atoms), len(bonds), mol.ToBinary(), ""))
+    return _Parsed(
+        np.array(records, object).reshape(-1, 4),
+        Coded(np.array(atom_codes), tuple(_atom_text(*kind) for kind in kinds)),
+        np.array(written_at),
+        Coded(np.array(bond_codes), tuple(kind.name.lower() + suffix for kind, suffix in bond_kinds)),
+        np.column_stack([begins, ends]),
+        stereo,
     )
 
 
@@ -133,14 +177,14 @@ def _bonds(mol: "Mol") -> Iterable[Any]:
 
 
 def _standardised(item: Any) -> tuple["Mol", Iterable[int], bool]:
-    """A molecule in one form for all its spellings, where each atom was written, and whether it has stereo."""
+    """A molecule in one form for all its spellings, where each atom was written, and whether it may have stereo."""
     chem = import_rdkit().Chem
     mol = _as_written(item)
     if not mol.GetNumAtoms():
         raise _Unreadable("The molecule has no atoms.")
-    # Most SMILES show at a glance that they have no map numbers and no stereochemistry, which saves two passes.
+    # Most SMILES show at a glance that they have no map numbers and no stereochemistry, which saves passes.
     plain = isinstance(item, str) and not re.search(r"[:@/\\\s]", item)
-    if not plain:
+    if not plain and (not isinstance(item, str) or re.search(r"[:\s]", item)):
         for atom in _atoms(mol):
             atom.SetAtomMapNum(0)
     try:
@@ -152,8 +196,7 @@ def _standardised(item: Any) -> tuple["Mol", Iterable[int], bool]:
     except (ValueError, RuntimeError) as error:
         raise _Unreadable(" ".join(str(error).split())) from None
     mol.RemoveAllConformers()
-    centres = any(atom.GetChiralTag() for atom in _atoms(mol))
-    return mol, places, centres or any(bond.GetStereo() > chem.BondStereo.STEREOANY for bond in _bonds(mol))
+    return mol, places, True
 
 
 def _as_written(item: Any) -> "Mol":

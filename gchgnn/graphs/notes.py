@@ -1,6 +1,8 @@
 """The record of how graphs differ from the input that they were made from."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 
 @dataclass(frozen=True)
@@ -14,3 +16,13 @@ class Notes:
     ignored: tuple[str, ...] = ()  # files that were not read
     label_candidates: tuple[str, ...] = ()  # columns that might be the label, where none or several were obvious
     unused: tuple[str, ...] = ()  # what only the input holds, such as "direction", "weights" or "stereochemistry"
+
+    @classmethod
+    def join(cls, notes: Sequence["Notes"]) -> Self:
+        """The counts added up, and each text once."""
+        joined: dict[str, Any] = {}
+        for field in fields(cls):
+            values = [getattr(note, field.name) for note in notes]
+            is_count = isinstance(field.default, int)
+            joined[field.name] = sum(values) if is_count else tuple(dict.fromkeys(t for texts in values for t in texts))
+        return cls(**joined)

@@ -2,24 +2,22 @@
 
 import bz2
 import gzip
+import io
 import lzma
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
+from typing import IO, Any
 
 from gchgnn.errors import InputError
 
 # RuntimeError is zipfile's word for a password or an unknown compression.
 ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeDecodeError)
-_DECOMPRESS: dict[str, Callable[[bytes], bytes]] = {
-    ".gz": gzip.decompress,
-    ".bz2": bz2.decompress,
-    ".xz": lzma.decompress,
-}
+_DECOMPRESS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 _FOLDER_LEVELS = 4  # enough for root/NAME/raw/, without walking a whole disk when given the wrong folder
 
 
@@ -28,11 +26,12 @@ class File:
     """A file that is read on demand, and the path by which messages name it."""
 
     path: PurePosixPath
-    load: Callable[[], bytes]
+    stream: Callable[[], IO[bytes]]  # a new one from the start, at each call
 
     @classmethod
     def on_disk(cls, path: Path) -> "File":
-        return cls(PurePosixPath(path.as_posix()), path.read_bytes)
+        held = cache(path.read_bytes)  # a pipe can be read only once
+        return cls(PurePosixPath(path.as_posix()), lambda: path.open("rb") if path.is_file() else io.BytesIO(held()))
 
     @property
     def plain_name(self) -> str:
@@ -49,19 +48,27 @@ class File:
         """ "Mine" for "Mine.CSV.gz"."""
         return PurePosixPath(self.plain_name).stem
 
-    def read(self) -> bytes:
-        """The content, decompressed if the name says so."""
-        try:
-            data = self.load()
-        except OSError as error:
-            raise self.error(f"cannot be read: {error.strerror or error}.") from None
-        except ZIP_ERRORS as error:
-            raise self.error(f"the zip is damaged or cannot be unpacked ({error}).") from None
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """The content as a stream, decompressed if the name says so."""
         packing = self.path.suffix.lower()
-        try:
-            return _DECOMPRESS[packing](data) if packing in _DECOMPRESS else data
-        except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError) as error:
-            raise self.error(f"not a {packing} file, or one that is damaged or cut short ({error}).") from None
+        with ExitStack() as stack:
+            unpacking = False
+            try:
+                stream = stack.enter_context(self.stream())
+                if unpacking := packing in _DECOMPRESS:
+                    stream = stack.enter_context(_DECOMPRESS[packing](stream))
+                yield stream
+            except (OSError, lzma.LZMAError, *ZIP_ERRORS) as error:
+                if unpacking:
+                    raise self.error(f"not a {packing} file, or one that is damaged or cut short ({error}).") from None
+                if isinstance(error, OSError):
+                    raise self.error(f"cannot be read: {error.strerror or error}.") from None
+                raise self.error(f"the zip is damaged or cannot be unpacked ({error}).") from None
+
+    def read(self, size: int = -1) -> bytes:
+        with self.open() as stream:
+            return stream.read(size)
 
     def error(self, cause: str, line: int | None = None) -> InputError:
         return InputError(f"{self.path}, line {line}: {cause}" if line else f"{self.path}: {cause}")
@@ -88,7 +95,7 @@ def zip_files(path: Path) -> Iterator[list[File]]:
             PurePosixPath(member.filename.replace("\\", "/").lstrip("/")): member for member in archive.infolist()
         }
         yield [
-            File(path.as_posix() / name, partial(archive.read, member))
+            File(path.as_posix() / name, partial(archive.open, member))
             for name, member in members.items()
             if not _is_junk(name.parts) and not member.filename.endswith(("/", "\\"))
         ]

@@ -42,7 +42,7 @@ def format_of(file: File) -> str:
     if file.suffix in SUFFIXES:
         return SUFFIXES[file.suffix]
     if file.suffix in VAGUE_SUFFIXES:
-        lines = map(str.strip, file.read()[:_HEAD].decode("utf-8-sig", "replace").splitlines())
+        lines = map(str.strip, file.read(_HEAD).decode("utf-8-sig", "replace").splitlines())
         head = "\n".join(line for line in lines if line and line[0] not in "#%")
         for name, pattern in _CONTENTS.items():
             if re.match(pattern, head):

@@ -1,5 +1,6 @@
 """Files with a fixed number of integers on each line."""
 
+from array import array
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from gchgnn.graphs.coded import NUMBER
 from gchgnn.io.files import File
 from gchgnn.io.lines import line_blocks
 
+_BLOCK = 1 << 22  # bytes
 _LARGEST = 2**31 - 1
 _TITLE_LINES = 20
 
@@ -37,15 +39,14 @@ def row_error(file: File, row: int | np.integer, cause: str) -> InputError:
 
 def _read_plain(file: File, columns: int) -> np.ndarray:
     names = [str(column) for column in range(columns)]
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(file.read()),
-        pyarrow.csv.ReadOptions(column_names=names),
-        convert_options=pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.int32()), null_values=[]),
-    )
-    values = np.empty((columns, len(table)), np.int32)
-    for out, column in zip(values, table.columns, strict=True):
-        np.concatenate([out[:0], *(chunk.to_numpy() for chunk in column.chunks)], out=out)
-    return values.T
+    reading = pyarrow.csv.ReadOptions(column_names=names, use_threads=False)
+    converting = pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.int32()), null_values=[])
+    values = array("i")  # it grows in place, where a list of blocks would be held twice
+    with file.open() as stream:
+        while text := stream.read(_BLOCK) + stream.readline():
+            table = pyarrow.csv.read_csv(pa.BufferReader(text), reading, convert_options=converting)
+            values.frombytes(np.column_stack([column.to_numpy() for column in table.columns]).tobytes())
+    return np.frombuffer(values, np.int32).reshape(-1, columns)
 
 
 def data_rows(file: File) -> Iterator[tuple[pa.Array, np.ndarray]]:

@@ -32,9 +32,10 @@ class _Lines:
     @property
     def titles(self) -> int:
         """The number of lines above the first label, if words stand above labels that are all numbers."""
-        words = np.flatnonzero((self.filled & ~self.numeric)[self.codes])
-        numbers = np.flatnonzero(self.numeric[self.codes])
-        return int(words[-1]) + 1 if len(words) and len(numbers) and words[-1] < numbers[0] else 0
+        if not self.numeric.any() or not (wordy := self.filled & ~self.numeric).any():
+            return 0
+        words, numbers = np.flatnonzero(wordy[self.codes]), self.numeric[self.codes]
+        return int(words[-1]) + 1 if len(words) and numbers.any() and words[-1] < numbers.argmax() else 0
 
 
 def read_item_labels(file: File, count: int, items: str) -> Coded:
@@ -70,7 +71,8 @@ def read_graph_labels(file: File, count: int) -> np.ndarray:
 
 
 def _read(file: File, count: int) -> _Lines:
-    encoded = pa.chunked_array(list(line_blocks(file)), pa.string()).dictionary_encode().combine_chunks()
+    blocks = [block.dictionary_encode() for block in line_blocks(file)]
+    encoded = pa.chunked_array(blocks, pa.dictionary(pa.int32(), pa.string())).combine_chunks()
     texts = encoded.dictionary.to_pylist()
     try:
         columns = [_split(text) for text in texts]

@@ -3,6 +3,8 @@
 import os
 import re
 import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields, replace
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -11,13 +13,14 @@ from gchgnn.errors import InputError
 from gchgnn.graphs import GraphCollection, Reading
 from gchgnn.graphs.convert import from_objects
 from gchgnn.graphs.options import finished, with_hints
+from gchgnn.graphs.processes import check_threads
 from gchgnn.io import columns
 from gchgnn.io.download import download_tu
 from gchgnn.io.edge_table import read_edge_table
 from gchgnn.io.files import File, folder_levels, zip_files
 from gchgnn.io.formats import FORMATS, NAME_ONE, TABLE, VAGUE_SUFFIXES, format_of
 from gchgnn.io.graph_files import GRAPH_FORMATS, read_graph_file, read_graph_folder, without_papers
-from gchgnn.io.molecules import holds_molecules, read_molecule_sheet, read_sdf, read_smi
+from gchgnn.io.molecules import MoleculeFile, holds_molecules, read_molecule_sheet, read_sdf, read_smi
 from gchgnn.io.sheet import Sheet, read_sheet
 from gchgnn.io.tu import read_tu
 from gchgnn.io.tu_files import belongs_to_tu, holds_tu
@@ -45,6 +48,7 @@ def read_graphs(
     nodes: Source | None = None,
     labels: Source | None = None,
     hints: Reading | None = None,
+    threads: int | None = None,
     **options: Any,
 ) -> GraphCollection:
     """Read a file, a folder or a zip, or download the public TU data set of a name such as "MUTAG".
@@ -53,18 +57,38 @@ def read_graphs(
     `nodes` and `labels` are the paths of tables about the nodes and the graphs. `options` are the fields of `Reading`.
     `hints` are the choices that a model remembers, which hold where the input has such columns.
     Its directions, edge labels, weights, node ids and stereochemistry are required.
+    Molecules are parsed on `threads` cores, by default all.
     """
+    with open_graphs(source, nodes=nodes, labels=labels, hints=hints, threads=threads, **options) as found:
+        return found.whole(threads) if isinstance(found, MoleculeFile) else found
+
+
+@contextmanager
+def open_graphs(
+    source: object,
+    *,
+    nodes: Source | None = None,
+    labels: Source | None = None,
+    hints: Reading | None = None,
+    threads: int | None = None,
+    **options: Any,
+) -> Iterator[GraphCollection | MoleculeFile]:
+    """As `read_graphs`, but a file of molecules is left to be parsed, whole or in chunks, while the context lasts."""
+    check_threads(threads)
     hints = hints or Reading()
     reading = _reading(options, hints)
     tables = (None if table is None else read_sheet(File.on_disk(_path(table))) for table in (nodes, labels))
     request = _Request(reading, hints, *tables)
-    if isinstance(source, str | os.PathLike):
-        return finished(_read_path(source, request), reading)
-    request.refuse_tables("graphs in Python")
-    return from_objects(source, reading, hints)
+    with ExitStack() as stack:
+        if isinstance(source, str | os.PathLike):
+            found = _read_path(source, request, stack)
+            yield found if isinstance(found, MoleculeFile) else finished(found, reading)
+        else:
+            request.refuse_tables("graphs in Python")
+            yield from_objects(source, reading, hints, threads)
 
 
-def _read_path(source: Source, request: _Request) -> GraphCollection:
+def _read_path(source: Source, request: _Request, stack: ExitStack) -> GraphCollection | MoleculeFile:
     path, reading = _path(source), request.reading
     if not os.fspath(source) or not os.path.exists(path):
         if reading.format in (None, "tu") and re.fullmatch(r"[\w-]+", os.fspath(source), re.ASCII):
@@ -80,11 +104,11 @@ def _read_path(source: Source, request: _Request) -> GraphCollection:
             files += level
         return _read_folder(path, files, request)
     if path.suffix.lower() == ".zip" or (not path.suffix and zipfile.is_zipfile(path)):
-        with zip_files(path) as files:
-            if not reading.format and holds_tu(files):
-                return _read_tu(path, request)
-            data = without_papers(files)
-            return _read_file(data[0], request) if len(data) == 1 else _read_folder(path, files, request)
+        files = stack.enter_context(zip_files(path))
+        if not reading.format and holds_tu(files):
+            return _read_tu(path, request)
+        data = without_papers(files)
+        return _read_file(data[0], request) if len(data) == 1 else _read_folder(path, files, request)
     if not reading.format and belongs_to_tu(path):
         return _read_tu(path, request)
     return _read_file(File.on_disk(path), request)
@@ -130,7 +154,7 @@ def _read_folder(path: Path, files: list[File], request: _Request) -> GraphColle
     return read_graph_folder(PurePosixPath(path.as_posix()), files, request.reading, request.hints, request.labels)
 
 
-def _read_file(file: File, request: _Request) -> GraphCollection:
+def _read_file(file: File, request: _Request) -> GraphCollection | MoleculeFile:
     name, hints = request.reading.format or format_of(file), request.hints
     if name in (TABLE, "smiles", "edges"):
         try:

@@ -3,11 +3,12 @@
 import csv
 import io
 import warnings
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, starmap
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,15 @@ import pyarrow.csv
 
 from gchgnn.errors import DataWarning, InputError
 from gchgnn.graphs.coded import NUMBER
+from gchgnn.graphs.processes import batches
 from gchgnn.io import columns
 from gchgnn.io.cells import as_objects, text_array
 from gchgnn.io.files import File
+from gchgnn.io.lines import text_blocks, text_lines
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
+_ROWS = 1 << 14  # held as Python objects at a time
 _TOP = 60  # the rows that show the separator and the header
 _COMMENTS = ("# ", "% ")
 _SEPARATORS = "\t;,|"
@@ -94,34 +98,27 @@ def read_sheet(file: File) -> Sheet:
     return _read_delimited(file)
 
 
-def read_text(file: File) -> str:
-    """The whole text, with "\\n" for every kind of line end."""
-    try:
-        text = io.TextIOWrapper(io.BytesIO(file.read()), encoding="utf-8-sig").read()
-        if "\0" in text:
-            raise UnicodeError
-    except UnicodeError:
-        raise file.error("not UTF-8 text. Save it again with the encoding UTF-8.") from None
-    return text
-
-
 def numbered(place: int) -> str:
     """The name of a column that has no header."""
     return f"column {place + 1}"
 
 
 def _read_delimited(file: File) -> Sheet:
-    text = read_text(file)
-    head = list(islice(filter(str.strip, io.StringIO(text[: 1 << 20])), _TOP))
+    """The file is read several times, so that its text is never one Python string."""
+    head = list(islice(filter(str.strip, io.StringIO(next(text_blocks(file), "")[: 1 << 20])), _TOP))
     separator = _separator(head)
-    if separator == " ":
-        text = "\n".join("" if line.startswith(_COMMENTS) else " ".join(line.split()) for line in text.split("\n"))
-    rows = _split(file, text, separator)
+
+    def lines() -> Iterator[str]:
+        if separator != " ":
+            return text_lines(file)
+        return ("" if line.startswith(_COMMENTS) else " ".join(line.split()) for line in text_lines(file))
+
+    rows = _split(file, lines(), separator)
     top = list(islice(rows, _TOP))
     at = _header_place(file, top)
     line, header = top[at]
-    body = _split_regular(text, separator, line, len(header))
-    return _assemble(file, top[: at + 1], *(body or _transposed(file, header, [*top[at + 1 :], *rows])))
+    body = _split_regular(islice(lines(), line, None), separator, line, len(header))
+    return _assemble(file, top[: at + 1], *(body or _transposed(file, header, chain(top[at + 1 :], rows))))
 
 
 def _separator(lines: list[str]) -> str:
@@ -140,11 +137,11 @@ def _separator(lines: list[str]) -> str:
     return " " if agreement(" ") > max(agreement(best), len(lines) / 2) else best
 
 
-def _split(file: File, text: str, separator: str) -> Iterator[Row]:
+def _split(file: File, lines: Iterable[str], separator: str) -> Iterator[Row]:
     """The rows that are not empty."""
     # Strictly, since a quote that is never closed would swallow the rows below it.
-    lines = (line.rstrip(" \n") + "\n" for line in io.StringIO(text))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    ended = (line.rstrip(" ") + "\n" for line in lines)
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True)
     line = 1
     try:
         for cells in reader:
@@ -155,35 +152,59 @@ def _split(file: File, text: str, separator: str) -> Iterator[Row]:
         raise file.error(f"a quote is not closed, or text follows the closing one ({error}).", line) from None
 
 
-def _split_regular(text: str, separator: str, above: int, width: int) -> tuple[list[pa.Array], np.ndarray] | None:
-    """The columns below line `above`, at Arrow's speed, if each line is one row of `width` cells."""
-    body = "".join(text.split("\n", above)[above:]).rstrip("\n") + "\n"
+def _split_regular(
+    lines: Iterable[str], separator: str, above: int, width: int
+) -> tuple[list[pa.Array], np.ndarray] | None:
+    """The columns of the `lines` below line `above`, at Arrow's speed, if each is one row of `width` cells."""
+    body = bytearray()
+    for batch in batches(lines, _ROWS):
+        body += ("\n".join(batch) + "\n").encode()
+    while body.endswith(b"\n\n"):
+        body.pop()
+    count = body.count(b"\n")
     names = [str(place) for place in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body.encode()),
+            pa.BufferReader(pa.py_buffer(body)),
             pyarrow.csv.ReadOptions(column_names=names),
             pyarrow.csv.ParseOptions(delimiter=separator, ignore_empty_lines=False, newlines_in_values=True),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
         )
     except pa.ArrowInvalid:
         return None
-    cells = [pc.utf8_trim_whitespace(column.combine_chunks()) for column in table.columns]
+    cells = table.columns
+    del body, table  # with one column replaced at a time, the text is held at most twice
+    for place in range(width):
+        cells[place] = pa.chunked_array(map(pc.utf8_trim_whitespace, cells[place].chunks), pa.large_string())
+        cells[place] = cells[place].combine_chunks()
     # Arrow leaves the quotes on a cell that is padded.
-    if len(table) != body.count("\n") or any(pc.any(pc.starts_with(column, '"')).as_py() for column in cells):
+    if len(cells[0]) != count or any(pc.any(pc.starts_with(column, '"')).as_py() for column in cells):
         return None
     filled = np.flatnonzero(np.any([pc.binary_length(column).to_numpy() > 0 for column in cells], axis=0))
-    return [column.take(filled) for column in cells], filled + above + 1
+    return cells if len(filled) == count else [column.take(filled) for column in cells], filled + above + 1
 
 
-def _transposed(file: File, header: list[str], rows: list[Row]) -> tuple[list[pa.Array], np.ndarray]:
+def _transposed(file: File, header: list[str], rows: Iterable[Row]) -> tuple[list[pa.Array], np.ndarray]:
     width, named = len(header), _extent(header)
-    for line, cells in rows:
+
+    def checked(line: int, cells: list[str]) -> Row:
         if len(cells) < named or any(cells[width:]):
             fix = "Quote a cell that holds the separator" if len(cells) > width else "Complete the row or remove it"
             raise file.error(f"the row has {len(cells)} cell(s), but the header has {named}. {fix}.", line)
-    cut = [text_array([cells[at] if at < len(cells) else "" for _, cells in rows]) for at in range(width)]
-    return cut, np.array([line for line, _ in rows], np.int64)
+        return line, cells
+
+    return as_columns(starmap(checked, rows), width)
+
+
+def as_columns(rows: Iterable[Row], width: int) -> tuple[list[pa.Array], np.ndarray]:
+    """The first `width` columns, with "" where a row is shorter, and the rows' lines."""
+    parts: list[list[pa.Array]] = [[text_array([])] for _ in range(width)]
+    lines = array("q")
+    for batch in batches(rows, _ROWS):
+        lines.extend(line for line, _ in batch)
+        for at, part in enumerate(parts):
+            part.append(text_array([cells[at] if at < len(cells) else "" for _, cells in batch]))
+    return [pa.concat_arrays(parts.pop(0)) for _ in range(width)], np.array(lines)
 
 
 def _extent(cells: list[str]) -> int:

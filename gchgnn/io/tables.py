@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, TextIO
 
@@ -17,8 +18,18 @@ from gchgnn.errors import InputError
 from gchgnn.graphs.coded import NUMBER
 
 Columns = dict[str, np.ndarray]
-Append = Callable[[Columns, Columns], None]
 TABLE_SUFFIXES = (".csv", ".parquet")
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some rows of a table."""
+
+    columns: Columns
+    typical: Columns  # values that set a column's type, where these rows might not show it
+
+
+Append = Callable[[Part], None]
 
 
 def columns_of(rows: Sequence[Mapping[str, Any]], names: Sequence[str]) -> Columns:
@@ -64,19 +75,15 @@ def write_table(columns: Columns, path: Path | None) -> None:
 
 def as_json(columns: Columns) -> str:
     """One object, whose "rows" are objects too. A missing number is null."""
+    return f'{{"rows": [{_json_rows(columns)}]}}'
+
+
+def _json_rows(columns: Columns) -> str:
     cells = (
         [None if isinstance(value, float) and not math.isfinite(value) else value for value in column.tolist()]
         for column in columns.values()
     )
-    return json.dumps({"rows": [dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)]}, default=str)
-
-
-def write_vectors(ids: np.ndarray, vectors: np.ndarray, errors: np.ndarray, path: Path | None) -> None:
-    """A bare matrix as `.npy`, or a table with the columns id, z0, z1, ..., error."""
-    if path is None or path.suffix.lower() != ".npy":
-        return write_table(vector_columns(ids, vectors, errors), path)
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.save(file, vectors)
+    return json.dumps([dict(zip(columns, row, strict=True)) for row in zip(*cells, strict=True)], default=str)[1:-1]
 
 
 def vector_columns(ids: np.ndarray, vectors: np.ndarray, errors: np.ndarray) -> Columns:
@@ -84,29 +91,47 @@ def vector_columns(ids: np.ndarray, vectors: np.ndarray, errors: np.ndarray) -> 
 
 
 @contextmanager
-def appending(path: Path | None) -> Iterator[Append]:
+def appending(path: Path | None, as_json: bool = False) -> Iterator[Append]:
     """A function that writes a table's next part, so that the whole is never in memory. `.npy` takes z0, z1, ...
 
-    Its second argument holds the possible values of the columns of classes, whose type failed rows would hide.
+    Standard output gets JSON if `as_json`, and otherwise CSV if there is no `path`.
     """
     with ExitStack() as stack:
-        if path is None:
-            yield _csv_parts(sys.stdout)
-            return
-        partial, suffix = stack.enter_context(replacing(path)), path.suffix.lower()
-        if suffix == ".csv":
-            yield _csv_parts(stack.enter_context(partial.open("w", encoding="utf-8", newline="")))
-        else:
-            file = stack.enter_context(partial.open("wb"))
-            yield _npy_parts(file) if suffix == ".npy" else _parquet_parts(file, stack)
+        writers = [stack.enter_context(_json_parts())] if as_json else [] if path else [_csv_parts(sys.stdout)]
+        if path is not None:
+            partial, suffix = stack.enter_context(replacing(path)), path.suffix.lower()
+            if suffix == ".csv":
+                writers.append(_csv_parts(stack.enter_context(partial.open("w", encoding="utf-8", newline=""))))
+            else:
+                file = stack.enter_context(partial.open("wb"))
+                writers.append(_npy_parts(file) if suffix == ".npy" else _parquet_parts(file, stack))
+
+        def append(part: Part) -> None:
+            for write in writers:
+                write(part)
+
+        yield append
+
+
+@contextmanager
+def _json_parts() -> Iterator[Append]:
+    before = '{"rows": ['
+
+    def append(part: Part) -> None:
+        nonlocal before
+        sys.stdout.write(before + _json_rows(part.columns))
+        before = ", "
+
+    yield append
+    print("]}")
 
 
 def _csv_parts(file: TextIO) -> Append:
     first = True
 
-    def append(columns: Columns, _: Columns) -> None:
+    def append(part: Part) -> None:
         nonlocal first
-        _write_csv(columns, file, header=first)
+        _write_csv(part.columns, file, header=first)
         file.flush()
         first = False
 
@@ -116,9 +141,9 @@ def _csv_parts(file: TextIO) -> Append:
 def _npy_parts(file: BinaryIO) -> Append:
     rows = 0
 
-    def append(columns: Columns, _: Columns) -> None:
+    def append(part: Part) -> None:
         nonlocal rows
-        vectors = np.stack([column for name, column in columns.items() if name.startswith("z")], 1)
+        vectors = np.stack([column for name, column in part.columns.items() if name.startswith("z")], 1)
         rows += len(vectors)
         file.seek(0)  # NumPy pads the header, so its length does not depend on the number of rows
         header = {"descr": vectors.dtype.str, "fortran_order": False, "shape": (rows, vectors.shape[1])}
@@ -133,12 +158,13 @@ def _parquet_parts(file: BinaryIO, stack: ExitStack) -> Append:
     from pyarrow import parquet
 
     writer = None
+    kinds: dict[str, pa.DataType] = {"error": pa.string()}
 
-    def append(columns: Columns, classes: Columns) -> None:
+    def append(part: Part) -> None:
         nonlocal writer
-        kinds = dict.fromkeys(("file", "id", "error"), pa.string())  # a later file may have ids of another kind
-        kinds |= {name: _arrow(values).type for name, values in classes.items()}
-        table = pa.table({name: _typed(column, kinds.get(name)) for name, column in columns.items()})
+        if writer is None:
+            kinds.update((name, _arrow(values).type) for name, values in part.typical.items())
+        table = pa.table({name: _typed(column, kinds.get(name)) for name, column in part.columns.items()})
         writer = writer or stack.enter_context(parquet.ParquetWriter(file, table.schema))
         writer.write_table(table)
 
@@ -166,7 +192,7 @@ def _write_csv(columns: Columns, file: TextIO, header: bool = True) -> None:
     writer = csv.writer(file, lineterminator="\n")
     if header:
         writer.writerow(map(_inert, columns))
-    cells = (map(_inert, column) for column in columns.values())
+    cells = (c if c.dtype.kind == "f" and not np.isnan(c).any() else map(_inert, c) for c in columns.values())
     writer.writerows(zip(*cells, strict=True))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from gchgnn.errors import DataWarning, InputError
 from gchgnn.graphs import GraphCollection, Reading
-from gchgnn.graphs.checks import MAX_GRAPHS, MAX_WEIGHT
+from gchgnn.graphs.checks import MAX_GRAPHS, MAX_WEIGHT, first_crossing
 from gchgnn.graphs.options import with_edge_attributes
 from gchgnn.io.files import File
 from gchgnn.io.floats import read_floats
@@ -48,11 +48,13 @@ def read_tu(path: Path, reading: Reading) -> GraphCollection:
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
-    order = np.argsort(graph_of, kind="stable")
-    if (np.diff(graph_of) < 0).any():
+    order = np.arange(len(graph_of))
+    if (graph_of[1:] < graph_of[:-1]).any():
+        order = np.argsort(graph_of, kind="stable")
         attributes = None if attributes is None else attributes[order]
         edges = np.argsort(order).astype(np.int32)[edges]
         node_labels = node_labels and node_labels.take(order)
+    order += 1
     graphs = GraphCollection.from_edges(
         sizes,
         edges,
@@ -61,7 +63,7 @@ def read_tu(path: Path, reading: Reading) -> GraphCollection:
         labels=labels,
         ids=np.arange(1, count + 1),
         name=found.name,
-        node_ids=order + 1,
+        node_ids=order,
         node_attributes=attributes,
         edge_weights=weights,
         directed=reading.directed,
@@ -90,10 +92,9 @@ def _read_edges(file: File, graph_of: np.ndarray) -> np.ndarray:
         cause = f"node {edges[row].max()} is out of range: the graph indicator lists {nodes} nodes."
         raise row_error(file, row, cause)
     edges -= 1
-    if (crossing := graph_of[edges[:, 0]] != graph_of[edges[:, 1]]).any():
-        row = crossing.argmax()
-        ends = " to ".join(f"node {node + 1} of graph {graph_of[node] + 1}" for node in edges[row])
-        raise row_error(file, row, f"the edge joins {ends}. An edge must stay within one graph.")
+    if (crossing := first_crossing(edges, graph_of)) is not None:
+        ends = " to ".join(f"node {node + 1} of graph {graph_of[node] + 1}" for node in edges[crossing])
+        raise row_error(file, crossing, f"the edge joins {ends}. An edge must stay within one graph.")
     return edges
 
 

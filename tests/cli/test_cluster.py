@@ -120,17 +120,17 @@ def test_a_scheduler_gives_the_rows_of_one_process_also_when_a_worker_dies(run, 
     marker = Path("killed").absolute()
 
     def die_once_while_reading():
-        from gchgnn.estimators.base import Estimator
+        from gchgnn import applying
 
-        read = Estimator.read_graphs
+        read = applying.open_graphs
 
-        def dying(self, path, **options):
+        def dying(path, **options):
             if path.name == "named.csv" and not marker.exists():
                 marker.touch()
                 os.kill(os.getpid(), signal.SIGKILL)
-            return read(self, path, **options)
+            return read(path, **options)
 
-        Estimator.read_graphs = dying
+        applying.open_graphs = dying
 
     command, address = ("predict", model, *FILES * 2, "--threads", "1"), client.scheduler.address
     expected = run(*command)[:2]

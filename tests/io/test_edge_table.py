@@ -1,3 +1,4 @@
+import io
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -15,7 +16,7 @@ NODES = "graph;node;type;x;y\nb;x;C;1,5;2\nb;7;N;;3\nb;007;C;0,25;4\na;7;O;1;5\n
 
 
 def sheet(text):
-    return text and read_sheet(File(PurePosixPath("mine.csv"), text.encode))
+    return text and read_sheet(File(PurePosixPath("mine.csv"), lambda: io.BytesIO(text.encode())))
 
 
 def read(edges, nodes=None, labels=None, hints=FREE, **named):

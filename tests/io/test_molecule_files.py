@@ -1,3 +1,4 @@
+import io
 from pathlib import PurePosixPath
 
 import numpy as np
@@ -14,11 +15,11 @@ FREE = Reading()
 
 
 def file(text):
-    return File(PurePosixPath("mine.csv"), text.encode)
+    return File(PurePosixPath("mine.csv"), lambda: io.BytesIO(text.encode()))
 
 
 def read(text, hints=FREE, **named):
-    return read_molecule_sheet(read_sheet(file(text)), Reading(**named), hints)
+    return read_molecule_sheet(read_sheet(file(text)), Reading(**named), hints).whole()
 
 
 def sizes(graphs):
@@ -70,7 +71,7 @@ def test_edges_are_not_molecules(text):
     ],
 )
 def test_smi(text):
-    graphs = read_smi(file(text), FREE, FREE)
+    graphs = read_smi(file(text), FREE, FREE).whole()
     assert (sizes(graphs), graphs.ids.tolist()) == ([3, 2], ["ethyl alcohol", "b"])
 
 
@@ -81,7 +82,7 @@ def test_sdf_records_keep_their_properties_even_if_they_fail():
 
     text = record("a", "CCO", "x") + record("b", "CN(C)(C)(C)C", "y") + record("", "C", "x")
     for form in text, text.replace("\n", "\r\n"), text.replace("$$$$\n", "$$$$\n\n"), text.removesuffix("$$$$\n"):
-        graphs = read_sdf(file(form), FREE, FREE)
+        graphs = read_sdf(file(form), FREE, FREE).whole()
         assert (sizes(graphs), graphs.ids.tolist(), graphs.labels.tolist()) == ([3, 0, 1], ["a", "b", ""], list("xyx"))
     with pytest.raises(InputError, match="several molecules"):
         read_sdf(file(text.replace("$$$$\n", "")), FREE, FREE)
@@ -100,6 +101,6 @@ def test_sdf_records_keep_their_properties_even_if_they_fail():
 def test_public_files(data, name, records, rejected, label):
     found = File.on_disk(data / "molecules" / name)
     sdf = name.endswith(".sdf")
-    graphs = read_sdf(found, FREE, FREE) if sdf else read_molecule_sheet(read_sheet(found), FREE, FREE)
+    graphs = (read_sdf(found, FREE, FREE) if sdf else read_molecule_sheet(read_sheet(found), FREE, FREE)).whole()
     assert (len(graphs), (~graphs.parsed).sum(), graphs.reading.label_column) == (records, rejected, label)
     assert label or graphs.notes.label_candidates

@@ -1,3 +1,4 @@
+import io
 from pathlib import PurePosixPath
 
 import pyarrow as pa
@@ -14,7 +15,8 @@ CELLS = {"id": ["007", "b"], "smiles": ["CC", "CO"], "y": ["1", ""]}
 
 
 def read(content, name="t.csv"):
-    return read_sheet(File(PurePosixPath(name), lambda: content.encode() if isinstance(content, str) else content))
+    data = content.encode() if isinstance(content, str) else content
+    return read_sheet(File(PurePosixPath(name), lambda: io.BytesIO(data)))
 
 
 def cells(sheet):
