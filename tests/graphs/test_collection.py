@@ -7,7 +7,7 @@ import pytest
 from sklearn.model_selection import train_test_split
 
 from gchgnn.errors import InputError
-from gchgnn.graphs import Coded, GraphCollection, Notes, as_collection, concatenate
+from gchgnn.graphs import Coded, GraphCollection, Notes, adjacency, as_collection, checks, concatenate
 
 from_edges = GraphCollection.from_edges
 
@@ -160,3 +160,23 @@ def test_scikit_learn_splits_a_collection(graphs):
 def test_other_things_are_not_graphs(other):
     with pytest.raises(InputError, match="GraphCollection"):
         as_collection(other)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("ordered", [False, True])
+def test_edges_sorted_in_blocks_give_the_same_collection(monkeypatch, directed, ordered):
+    random = np.random.default_rng(0)
+    sizes = np.array([0, 1, 1, 5, 0, 9, 2, 6, 3, 0])  # the graphs of one node have only self-loops
+    owner = random.choice([1, 2, 3, 5, 5, 7], 150)
+    owner = np.sort(owner) if ordered else owner
+    edges = (np.cumsum(sizes) - sizes)[owner, None] + random.integers(sizes[owner, None], size=(150, 2))
+    options = {"edge_labels": random.choice(list("abc"), 150), "edge_weights": random.integers(9, size=150)}
+    whole = from_edges(sizes, edges, directed=directed, **options)
+    monkeypatch.setattr(adjacency, "_BLOCK", 7)
+    monkeypatch.setattr(checks, "_BLOCK", 7)
+    blocked = from_edges(sizes, edges, directed=directed, **options)
+    assert (contents(blocked), blocked.notes) == (contents(whole), whole.notes)
+    assert blocked.edge_labels.names == whole.edge_labels.names
+    np.testing.assert_array_equal(blocked.edge_weights, whole.edge_weights)
+    with pytest.raises(InputError, match=r"edges\[150\] = \[0, 1\] joins graph 1 to graph 2"):
+        from_edges(sizes, [*edges, [0, 1]])
