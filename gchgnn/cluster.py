@@ -36,7 +36,6 @@ class _Job:
 
     model: Path
     checksum: str
-    version: str  # of gchgnn, where the job was made
     device: str
     threads: int | None
     query: Query
@@ -100,7 +99,7 @@ def apply_to_files(
         import torch
 
         threads = max(1, torch.get_num_threads() // workers)
-    job = _Job(folder, checksum, __version__, device, threads, query)
+    job = _Job(folder, checksum, device, threads, query)
 
     with ExitStack() as stack:
         results: Iterator[Iterable[_Output]]
@@ -160,8 +159,6 @@ def _task(job: _Job, path: Path) -> list[_Output] | InputError:
     """Bad input is returned, because Dask would log a traceback for what is raised."""
     from distributed import get_worker
 
-    if job.version != __version__:
-        return InputError(f"A worker has gchgnn {__version__}, and this command has {job.version}. Install the same.")
     # By default torch would take every core of the machine, in each of its workers.
     job = replace(job, threads=job.threads or min(get_worker().state.nthreads, os.cpu_count() or 1))
     with _ONE_FILE_AT_A_TIME:
@@ -209,15 +206,17 @@ def _on_dask(client: Any, job: _Job, names: Sequence[str]) -> Generator[list[_Ou
 
     waiting = iter(enumerate(names))
     flying: deque[Any] = deque()
-    warned = False
+    warned, checked = False, None
     for name in names:
         try:
             while True:  # a cluster may grow, or lose its workers, while one file is at work
-                workers = len(client.nthreads())
+                if (workers := set(client.nthreads())) != checked:
+                    _check_versions(client)
+                    checked = workers
                 if not workers and not warned:
                     warnings.warn("The scheduler has no workers. Waiting for one.", stacklevel=3)
                     warned = True
-                for rank, file in islice(waiting, max(0, FILES_PER_WORKER * max(workers, 1) - len(flying))):
+                for rank, file in islice(waiting, max(0, FILES_PER_WORKER * max(len(workers), 1) - len(flying))):
                     flying.append(client.submit(_task, job, _absolute(file), pure=False, priority=-rank))
                 if _ends_soon(flying[0]):
                     break
@@ -232,6 +231,16 @@ def _on_dask(client: Any, job: _Job, names: Sequence[str]) -> Generator[list[_Ou
         if isinstance(result, InputError):
             raise result
         yield result
+
+
+def _check_versions(client: Any) -> None:
+    """Another release might give other rows, and a worker shuts down on a task that it cannot import."""
+    found = client.get_versions(packages=["gchgnn"])
+    places = {"The scheduler": found["scheduler"]} | {f"The worker {at}": own for at, own in found["workers"].items()}
+    for place, versions in places.items():
+        if (version := versions["packages"]["gchgnn"]) != __version__:
+            has = f"gchgnn {version}" if version else "no gchgnn"
+            raise InputError(f"{place} has {has}, and this command has {__version__}. Install the same there.")
 
 
 def _ends_soon(future: Any) -> bool:

@@ -5,6 +5,7 @@ import signal
 import socket
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -139,6 +140,42 @@ def test_a_scheduler_gives_the_rows_of_one_process_also_when_a_worker_dies(run, 
     client.run(die_once_while_reading)
     assert run(*command, "--scheduler", address)[:2] == expected
     assert marker.exists()
+
+
+@pytest.mark.parametrize(("version", "cause"), [("0.0.1", "has gchgnn 0.0.1, and"), (None, "has no gchgnn")])
+def test_a_worker_with_another_release_or_none_is_named_before_it_gets_work(run, model, client, version, cause):
+    def pretend():
+        import gchgnn
+
+        sys.real_gchgnn = gchgnn
+        sys.modules["gchgnn"] = version and SimpleNamespace(__version__=version)
+
+    client.wait_for_workers(2)
+    worker = min(client.nthreads())
+    client.run(pretend, workers=[worker])
+    outcome = run("predict", model, *FILES, "--scheduler", client.scheduler.address, "--out", "out.csv")
+    client.run(lambda: sys.modules.update(gchgnn=sys.real_gchgnn), workers=[worker])
+    refused(outcome, f"{worker} {cause}")
+
+
+def test_workers_that_join_during_the_first_file_get_work_at_once(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "POLL_SECONDS", 0)
+    sizes, submitted = iter([0, 0, 3]), []
+    future = SimpleNamespace(done=lambda: len(submitted) == 6, result=list)
+    growing = SimpleNamespace(
+        nthreads=lambda: range(next(sizes)),
+        get_versions=lambda packages: {"scheduler": {"packages": {"gchgnn": cluster.__version__}}, "workers": {}},
+        submit=lambda *task, **_: submitted.append(task) or future,
+    )
+    with pytest.warns(UserWarning, match="no workers") as caught:
+        next(cluster._on_dask(growing, None, ["file"] * 10))
+    assert (len(submitted), len(caught)) == (6, 1)
+
+
+def test_a_warning_names_its_file_once(run, model):
+    Path("summed.csv").write_text("id,smiles\na,CCO\ntotal,CCN\n")
+    assert "warning: summed.csv: line 3, 'total'" in run("embed", model, "summed.csv", "named.csv")[2]
 
 
 def test_a_file_that_keeps_killing_workers_is_named(run, model, client):
