@@ -16,10 +16,22 @@ test: $(VENV)/installed-dev
 accuracy: $(VENV)/installed-dev
 	$(BIN)/pytest -m slow --capture=no --quiet
 
-bench: $(VENV)/installed-dev
-	@mkdir -p build
-	$(BIN)/pytest benchmarks --quiet --benchmark-quiet --benchmark-json build/benchmarks.json
-	@$(BIN)/python benchmarks/table.py build/benchmarks.json
+# Rewrites the generated blocks of docs/performance.md. `make bench-PART` runs one part; the others' results are kept.
+# QUICK=1 checks that everything runs, and writes to a copy of the page.
+BENCH_PARTS := operators peers classifiers gin molecules scaling pooling awkward
+BENCH_RESULTS := build/bench$(if $(QUICK),-quick)
+
+bench: $(addprefix bench-,$(BENCH_PARTS))
+
+bench-%: $(VENV)/installed-bench
+	@mkdir -p $(BENCH_RESULTS)
+	$(BIN)/pytest benchmarks/test_$*.py --quiet -rsfE --device cpu $(if $(QUICK),--quick) $(BENCH_OPTIONS) \
+		--benchmark-quiet --benchmark-json $(BENCH_RESULTS)/$*.partial
+	@mv $(BENCH_RESULTS)/$*.partial $(BENCH_RESULTS)/$*.json
+	@$(BIN)/python -m benchmarks.page $(BENCH_RESULTS)
+
+# Parts that ran side by side would slow each other.
+.NOTPARALLEL:
 
 # On a GPU machine, with the torch that is there and no network. See docs/cuda.md.
 gpu-check:
@@ -64,3 +76,9 @@ $(VENV)/installed: pyproject.toml setup.py CMakeLists.txt constraints-dev.txt $(
 $(VENV)/installed-dev: pyproject.toml setup.py CMakeLists.txt constraints-dev.txt $(NATIVE) | $(BIN)/python
 	$(PIP) --editable ".[dev]"
 	@touch $@ $(VENV)/installed
+
+# torch-scatter has no wheels on PyPI, and compiles against the installed torch for several minutes.
+$(VENV)/installed-bench: $(VENV)/installed-dev
+	$(PIP) --editable ".[bench]"
+	FORCE_ONLY_CPU=1 $(PIP) --no-build-isolation torch-scatter
+	@touch $@

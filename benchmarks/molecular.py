@@ -5,13 +5,11 @@ fragments, as analogues share a scaffold. A smaller collection is the start of a
 """
 
 import argparse
-from contextlib import ExitStack
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-from pyarrow import csv
+
+from benchmarks.folder import Chunk, write_tu
 
 ELEMENTS = "CNOSFLBPI"  # L is chlorine and B is bromine
 BONDS = "-=#:"
@@ -47,14 +45,6 @@ FRAGMENTS = (
     (0.6, "NCCNCC", "111111", "------"),
     (1.0, "COCCC", "10111", "-----"),
 )
-
-
-@dataclass(frozen=True)
-class Chunk:
-    sizes: np.ndarray  # [graphs]
-    atoms: np.ndarray  # [nodes]: the element with its number of hydrogens
-    bonds: np.ndarray  # [edges, 4]: the graph, two of its atoms and the kind, in the order of the graphs
-    labels: np.ndarray  # [graphs]
 
 
 def _bonds_of(atoms: str, bonds: str) -> np.ndarray:
@@ -111,33 +101,14 @@ def grow(first: int, count: int) -> Chunk:
     chance = 1 / (1 + np.exp(-1.2 * activity))
     return Chunk(
         sizes,
-        (4 * atoms + free)[np.arange(MAX_ATOMS) < sizes[:, None]],
+        (4 * atoms + free)[np.arange(MAX_ATOMS) < sizes[:, None]],  # the element and its hydrogens
         edges[edges[:, 0].argsort(kind="stable")],
         (_uniform(own, 2) < chance).astype(np.int8),
     )
 
 
 def write_molecular(count: int, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    names = ("A", "edge_labels", "graph_indicator", "node_labels", "graph_labels")
-    with ExitStack() as stack:
-        files = [stack.enter_context((folder / f"MOLECULAR_{name}.txt").open("wb")) for name in names]
-        nodes = 0
-        for first in range(0, count, CHUNK):
-            chunk = grow(first, min(CHUNK, count - first))
-            starts = nodes + 1 + chunk.sizes.cumsum() - chunk.sizes
-            ends = chunk.bonds[:, 1:3] + starts[chunk.bonds[:, :1]]
-            tables = (
-                [ends.ravel(), ends[:, ::-1].ravel()],  # both directions, as the TU collection lists them
-                [chunk.bonds[:, 3].repeat(2)],
-                [(first + 1 + np.arange(len(chunk.sizes))).repeat(chunk.sizes)],
-                [chunk.atoms],
-                [chunk.labels],
-            )
-            for file, columns in zip(files, tables, strict=True):
-                table = pa.table({str(index): column for index, column in enumerate(columns)})
-                csv.write_csv(table, file, csv.WriteOptions(include_header=False))
-            nodes += len(chunk.atoms)
+    write_tu((grow(first, min(CHUNK, count - first)) for first in range(0, count, CHUNK)), folder, "MOLECULAR")
 
 
 if __name__ == "__main__":

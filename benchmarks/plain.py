@@ -1,10 +1,14 @@
 """The fastest forms of the operators in plain torch that we know, where the twin is written to be read."""
 
 import torch
+from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from gchgnn.ops.metapaths import Links
+from gchgnn.ops.ragged import Ragged
 
-def similarities(links):
+
+def similarities(links: Links) -> Tensor:
     """[types + 1, graphs, graphs], from dense products. Half precision counts exactly up to 2,048."""
     types, graphs = links.sizes.shape
     dense = links.sizes.new_zeros(graphs, links.width, dtype=torch.half if links.sizes.is_cuda else torch.float)
@@ -19,13 +23,13 @@ def similarities(links):
     return out
 
 
-def top_neighbours(links, top):
+def top_neighbours(links: Links, top: int) -> Tensor:
     rows = similarities(links)
     rows.diagonal(dim1=1, dim2=2).zero_()
     return rows.topk(top).values
 
 
-def attend_within(links, values, core_scores, supernode_scores):
+def attend_within(links: Ragged, values: Tensor, core_scores: Tensor, supernode_scores: Tensor) -> Tensor:
     rows, columns = links.rows, links.values.long()
     scores = (core_scores.index_select(0, rows) + supernode_scores.index_select(0, columns)).relu()
     weights = (scores - scores.detach().max()).exp()

@@ -4,10 +4,11 @@ import pytest
 import torch
 
 from benchmarks import plain
+from benchmarks.steps import BATCH, WIDTH, attention_step, weights
 from gchgnn import GChgnn, demo_graphs, evaluate
 from gchgnn.metapaths.neighbours import Neighbours
 from gchgnn.ops import native
-from gchgnn.ops.attention import attend_across, attend_across_twin, attend_within
+from gchgnn.ops.attention import attend_across_twin
 from gchgnn.ops.contrast import contrast
 from gchgnn.ops.metapaths import similarity, top_neighbours
 from gchgnn.ops.ragged import Ragged
@@ -15,7 +16,7 @@ from gchgnn.supernodes.extraction import extract
 from gchgnn.supernodes.types import LABELLED_TYPES, STRUCTURAL_TYPES
 from gchgnn.supernodes.vocabulary import Vocabulary
 
-GRAPHS, BATCH, WIDTH, HIDDEN = 4110, 1024, 256, 64
+GRAPHS = 4110
 
 
 def forms(*names):
@@ -29,8 +30,8 @@ def form(request):
 
 
 @pytest.fixture(scope="module")
-def graphs():
-    return demo_graphs(GRAPHS)
+def graphs(quick):
+    return demo_graphs(BATCH if quick else GRAPHS)
 
 
 @pytest.fixture(scope="module")
@@ -42,11 +43,6 @@ def links(graphs, device):
 @pytest.fixture(scope="module")
 def batch(links, device):
     return links.take(torch.arange(BATCH, device=device))
-
-
-def weights(device, *shapes):
-    generator = torch.Generator().manual_seed(0)
-    return [(torch.randn(shape, generator=generator) / WIDTH**0.5).to(device).requires_grad_() for shape in shapes]
 
 
 @forms("twin")
@@ -72,15 +68,8 @@ def test_batch_similarity(form, measure, batch):
 
 
 @forms("twin", "plain")
-def test_attention(form, measure, batch, device):
-    used, columns = batch.matrix.values.unique(return_inverse=True)
-    matrix, types = Ragged(batch.matrix.ptr, columns.int()), len(batch.sizes)
-    inputs = weights(device, (len(used), WIDTH), (len(matrix),), (len(used),), (types, BATCH, HIDDEN), (HIDDEN,))
-
-    def work(within=attend_within, across=attend_across):
-        vectors = within(matrix, *inputs[:3]).unflatten(0, (types, BATCH))
-        return torch.autograd.grad(across(vectors, *inputs[3:])[0].sum(), inputs)
-
+def test_attention(form, measure, batch):
+    work = attention_step(batch)
     chosen = (plain.attend_within, attend_across_twin) if form == "plain" else ()
     found = measure("Attention, forward and backward", lambda: work(*chosen), rounds=10)
     torch.testing.assert_close(found, work(), rtol=1e-3, atol=1e-3)

@@ -1,0 +1,1 @@
+"""From stored results to the generated blocks of docs/performance.md."""
