@@ -16,18 +16,18 @@ test: $(VENV)/installed-dev
 accuracy: $(VENV)/installed-dev
 	$(BIN)/pytest -m slow --capture=no --quiet
 
-# Rewrites the generated blocks of docs/performance.md. `make bench-PART` runs one part; the others' results are kept.
-# QUICK=1 checks that everything runs, and writes to a copy of the page.
+# Rewrites the generated blocks of docs/performance.md. `make bench-PART` runs one part; if that fails or skips, its
+# last results stay. QUICK=1 checks that everything runs, and writes to a copy of the page.
 BENCH_PARTS := operators peers classifiers gin molecules scaling pooling awkward
 BENCH_RESULTS := build/bench$(if $(QUICK),-quick)
 
 bench: $(addprefix bench-,$(BENCH_PARTS))
 
 bench-%: $(VENV)/installed-bench
-	@mkdir -p $(BENCH_RESULTS)
+	@mkdir -p $(BENCH_RESULTS) && rm -f $(BENCH_RESULTS)/$*.partial
 	$(BIN)/pytest benchmarks/test_$*.py --quiet -rsfE --device cpu $(if $(QUICK),--quick) $(BENCH_OPTIONS) \
 		--benchmark-quiet --benchmark-json $(BENCH_RESULTS)/$*.partial
-	@mv $(BENCH_RESULTS)/$*.partial $(BENCH_RESULTS)/$*.json
+	@test ! -s $(BENCH_RESULTS)/$*.partial || mv $(BENCH_RESULTS)/$*.partial $(BENCH_RESULTS)/$*.json
 	@$(BIN)/python -m benchmarks.page $(BENCH_RESULTS)
 
 # Parts that ran side by side would slow each other.

@@ -3,6 +3,7 @@
 import ctypes
 import json
 import sys
+import tempfile
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,7 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from gchgnn import DataWarning, GChgnn, demo_graphs, evaluate, read_graphs
+from benchmarks.folder import write_tu
+from benchmarks.shapes import random_graphs
+from gchgnn import DataWarning, GChgnn, evaluate, read_graphs
 from gchgnn.monitor import Monitor
 
 PREDICTED = 1000
@@ -38,9 +41,16 @@ class MemoryMonitor(Monitor):
         self.megabytes[name] = max(self.megabytes[name], _peak_megabytes() - start)
 
 
+def _warm_up() -> None:
+    """The first job in a process also pays for imports and thread pools."""
+    with tempfile.TemporaryDirectory() as scratch:
+        write_tu([random_graphs(50, 16, 3)], Path(scratch))
+        graphs = read_graphs(scratch)
+    evaluate(graphs, estimator=GChgnn(device="cpu", epochs=1), folds=0).model.predict_proba(graphs)
+
+
 def run_stages(folder: Path, settings: dict[str, Any]) -> dict[str, Any]:
-    # The first job in a process also pays for imports and thread pools.
-    evaluate(demo_graphs(50), estimator=GChgnn(device="cpu", epochs=1), folds=0).model.predict(demo_graphs(5))
+    _warm_up()
     monitor = MemoryMonitor()
     with monitor.stage("read"):
         graphs = read_graphs(folder)

@@ -33,8 +33,7 @@ Curves = dict[str, dict[str, Curve]]  # by what is varied, and then by what is m
 
 
 def read_runs(path: Path) -> list[Run]:
-    """A part whose benchmarks all skipped leaves an empty file."""
-    stored = json.loads(path.read_text() or '{"benchmarks": []}')
+    stored = json.loads(path.read_text())
     return [
         Run(
             run["group"],
