@@ -18,14 +18,14 @@ accuracy: $(VENV)/installed-dev
 
 # Rewrites the generated blocks of docs/performance.md. `make bench-PART` runs one part; if that fails or skips, its
 # last results stay. QUICK=1 checks that everything runs, and writes to a copy of the page.
-BENCH_PARTS := operators peers classifiers gin molecules scaling pooling awkward
+BENCH_PARTS := operators peers classifiers gin molecules scaling pooling awkward ablation
 BENCH_RESULTS := build/bench$(if $(QUICK),-quick)
 
 bench: $(addprefix bench-,$(BENCH_PARTS))
 
 bench-%: $(VENV)/installed-bench
 	@mkdir -p $(BENCH_RESULTS) && rm -f $(BENCH_RESULTS)/$*.partial
-	$(BIN)/pytest benchmarks/test_$*.py --quiet -rsfE --device cpu $(if $(QUICK),--quick) $(BENCH_OPTIONS) \
+	$(BIN)/python -m pytest benchmarks/test_$*.py --quiet -rsfE --device cpu $(if $(QUICK),--quick) $(BENCH_OPTIONS) \
 		--benchmark-quiet --benchmark-json $(BENCH_RESULTS)/$*.partial
 	@test ! -s $(BENCH_RESULTS)/$*.partial || mv $(BENCH_RESULTS)/$*.partial $(BENCH_RESULTS)/$*.json
 	@$(BIN)/python -m benchmarks.page $(BENCH_RESULTS)

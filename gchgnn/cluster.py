@@ -17,7 +17,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from gchgnn import __version__
 from gchgnn.applying import Query, answer
 from gchgnn.errors import DataWarning, InputError
 from gchgnn.graphs.processes import check_threads
@@ -237,10 +236,11 @@ def _check_versions(client: Any) -> None:
     """Another release might give other rows, and a worker shuts down on a task that it cannot import."""
     found = client.get_versions(packages=["gchgnn"])
     places = {"The scheduler": found["scheduler"]} | {f"The worker {at}": own for at, own in found["workers"].items()}
+    ours = found["client"]["packages"]["gchgnn"]  # None where it runs from a checkout that is not installed
     for place, versions in places.items():
-        if (version := versions["packages"]["gchgnn"]) != __version__:
+        if ours and (version := versions["packages"]["gchgnn"]) != ours:
             has = f"gchgnn {version}" if version else "no gchgnn"
-            raise InputError(f"{place} has {has}, and this command has {__version__}. Install the same there.")
+            raise InputError(f"{place} has {has}, and this command has {ours}. Install the same there.")
 
 
 def _ends_soon(future: Any) -> bool:

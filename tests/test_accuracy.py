@@ -4,30 +4,26 @@ from functools import cache
 
 import numpy as np
 import pytest
+import torch
 
-from gchgnn import GChgnn, GraphCollection, evaluate, read_graphs
-from gchgnn.io import read_folds
+from gchgnn import GChgnn, evaluate
+from gchgnn.evaluation.folds import deal
+from gchgnn.monitor import Monitor
+from gchgnn.predictors.kernel import EMBEDDING_SHARE
+from gchgnn.predictors.predictor import fit_predictor
+from gchgnn.targets import label_table, targets_of
+from gchgnn.training import fit_encoder
+from tests.public import SETS, read_set
 
-FLOORS = {"MUTAG": 86, "NCI1": 84.5, "PROTEINS": 73.5, "IMDB-BINARY": 71.5, "REDDIT-BINARY": 89, "COLLAB": 77}
+FLOORS = dict(zip(SETS, (86, 84.5, 73.5, 71.5, 89, 77), strict=True))
+AIMS = np.array([88, 86.5, 76.5, 74.5, 91.5, 83])
 slow = pytest.mark.slow
-
-
-def read(data, name):
-    if (data / "tu" / f"{name}.zip").exists():
-        return read_graphs(data / "tu" / f"{name}.zip")
-    packed = np.load(data / "tu" / f"{name}.npz")  # adjacency matrices as bits, one after another
-    sizes = packed["sizes"].astype(np.int64)
-    blocks = np.split(np.unpackbits(packed["adjacency"]), np.cumsum(sizes**2))
-    starts = sizes.cumsum() - sizes
-    edges = [np.argwhere(np.triu(b.reshape(n, n))) + s for b, n, s in zip(blocks, sizes, starts, strict=False)]
-    return GraphCollection.from_edges(sizes, np.concatenate(edges), labels=packed["labels"], name=name)
 
 
 @cache
 def accuracy(data, name, inductive=False, shuffled=False, **settings):
-    graphs = read(data, name)
+    graphs, folds = read_set(data, name)
     y = np.random.default_rng(0).permutation(graphs.labels) if shuffled else graphs.labels
-    folds = read_folds(data / "folds" / f"{name}.txt", len(graphs))
     study = evaluate(graphs, y, estimator=GChgnn(**settings), folds=folds, inductive=inductive, controls=True)
     percent = {predictor: 100 * metrics["accuracy"]["mean"] for predictor, metrics in study.scores.items()}
     print(f"\n{name} {study.protocol} {shuffled=} {settings}", {key: round(value, 1) for key, value in percent.items()})
@@ -68,3 +64,43 @@ def test_shuffled_labels_are_not_learned(data, name):
 def test_the_paper_preset_beats_the_commonest_class(data, name):
     scores = accuracy(data, name, preset="paper")
     assert scores["embedding"] > scores["majority"] + 5
+
+
+@cache
+def over_seeds(data):
+    """For each set, the mean of three seeds: `model` with all labels, and `model` and `counts` with 5% of them."""
+    percent = 100 * np.array(
+        [np.mean([one_seed(*read_set(data, name), seed) for seed in range(3)], 0) for name in SETS]
+    )
+    for row, values in zip(("model", "model, 5%", "counts, 5%"), percent.T, strict=True):
+        print(f"\n{row}: {values.round(1)}, mean {values.mean():.2f}")
+    return percent.T
+
+
+def one_seed(graphs, folds, seed):
+    features = fit_encoder(graphs, GChgnn(random_state=seed), torch.device("cpu"), Monitor()).features
+    (target,), scores = targets_of(graphs, label_table(graphs, None), "classify"), []
+
+    def score(train, test, share):
+        (output,) = fit_predictor(features.take(train), [target.take(train)], share=share)(features.take(test))
+        return np.mean(output.argmax(1) == target.values[test])
+
+    for fold in range(10):
+        train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+        few = train[deal(target.values[train].astype(int), 20, 10 * seed + fold) == 0]
+        scores.append([score(train, test, EMBEDDING_SHARE), score(few, test, EMBEDDING_SHARE), score(few, test, 0)])
+    return np.mean(scores, 0)
+
+
+@slow
+def test_the_model_reaches_the_best_kernels(data):
+    model = over_seeds(data)[0]
+    assert model.mean() >= AIMS.mean()
+    assert (model >= AIMS - 1).all()
+
+
+@slow
+@pytest.mark.xfail(reason="the embedding adds under a point", strict=True)
+def test_with_few_labels_the_embedding_adds_two_points(data):
+    _, model, counts = over_seeds(data)
+    assert model.mean() >= counts.mean() + 2

@@ -18,7 +18,7 @@ PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 def make_blocks(parts: dict[str, list[Run]], folder: Path) -> dict[str, str]:
     """The text of each block. The plots that they show are written to `folder`."""
     blocks = {"hardware": tables.hardware(parts)}
-    for table in tables.operators, tables.peers, tables.molecules, tables.million, tables.awkward:
+    for table in tables.operators, tables.peers, tables.molecules, tables.million, tables.awkward, tables.ablation:
         if runs := parts.get(table.__name__):
             blocks[table.__name__] = table(runs)
     if runs := parts.get("classifiers"):

@@ -81,6 +81,26 @@ def molecules(runs: list[Run]) -> str:
     return _table(["Method", "Seconds", "Ratio", "ROC-AUC, %"], rows)
 
 
+def ablation(runs: list[Run]) -> str:
+    (default, *variants), (whole, *without) = (
+        [(run.form, run.record["accuracies"]) for run in group] for group in grouped(runs).values()
+    )
+    sets, base = list(default[1]), 100 * np.array(list(default[1].values()))  # [sets, embedding and model]
+
+    def cells(percent: np.ndarray, sign: str) -> list[str]:
+        return [f"{round(value, 1) + 0.0:{sign}.1f}" for value in (*percent[:, 0], *percent.mean(0))]
+
+    network = [[default[0], *cells(base, "")]]
+    network += [[form, *cells(100 * np.array(list(found.values())) - base, "+")] for form, found in variants]
+    types = [["All types", *(f"{100 * value:.1f}" for value in whole[1].values())]]
+    for form, found in without:
+        changes = (None if found[name] is None else round(100 * (found[name] - whole[1][name]), 1) for name in sets)
+        types.append([f"Without `{form}`", *("" if change is None else f"{change + 0.0:+.1f}" for change in changes)])
+    return (
+        f"{_table(['`embedding`', *sets, 'Mean', 'Mean of `model`'], network)}\n\n{_table(['`counts`', *sets], types)}"
+    )
+
+
 def scaling(runs: list[Run]) -> str:
     tables = []
     for quantity, title, unit in ("seconds", "Time", "s"), ("megabytes", "Memory", "MB"):

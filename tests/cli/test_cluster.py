@@ -4,6 +4,7 @@ import os
 import signal
 import socket
 import sys
+from importlib import metadata
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -144,28 +145,27 @@ def test_a_scheduler_gives_the_rows_of_one_process_also_when_a_worker_dies(run, 
 
 @pytest.mark.parametrize(("version", "cause"), [("0.0.1", "has gchgnn 0.0.1, and"), (None, "has no gchgnn")])
 def test_a_worker_with_another_release_or_none_is_named_before_it_gets_work(run, model, client, version, cause):
-    def pretend():
-        import gchgnn
+    def pretend(dask_worker):
+        dask_worker.handlers["versions"] = lambda packages: {"packages": {"gchgnn": version}}
 
-        sys.real_gchgnn = gchgnn
-        sys.modules["gchgnn"] = version and SimpleNamespace(__version__=version)
-
-    client.wait_for_workers(2)
+    if not any(metadata.distributions(name="gchgnn")):
+        pytest.skip("Dask knows the versions of installed packages only")
+    client.wait_for_workers(2, timeout=60)
     worker = min(client.nthreads())
     client.run(pretend, workers=[worker])
     outcome = run("predict", model, *FILES, "--scheduler", client.scheduler.address, "--out", "out.csv")
-    client.run(lambda: sys.modules.update(gchgnn=sys.real_gchgnn), workers=[worker])
+    client.run(lambda dask_worker: dask_worker.handlers.update(versions=dask_worker.versions), workers=[worker])
     refused(outcome, f"{worker} {cause}")
 
 
 def test_workers_that_join_during_the_first_file_get_work_at_once(monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(cluster, "POLL_SECONDS", 0)
-    sizes, submitted = iter([0, 0, 3]), []
+    sizes, submitted, same = iter([0, 0, 3]), [], {"packages": {"gchgnn": "1"}}
     future = SimpleNamespace(done=lambda: len(submitted) == 6, result=list)
     growing = SimpleNamespace(
         nthreads=lambda: range(next(sizes)),
-        get_versions=lambda packages: {"scheduler": {"packages": {"gchgnn": cluster.__version__}}, "workers": {}},
+        get_versions=lambda packages: {"client": same, "scheduler": same, "workers": {}},
         submit=lambda *task, **_: submitted.append(task) or future,
     )
     with pytest.warns(UserWarning, match="no workers") as caught:
@@ -186,7 +186,7 @@ def test_a_file_that_keeps_killing_workers_is_named(run, model, client):
             if finish == "executing":
                 os.kill(os.getpid(), signal.SIGKILL)
 
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     client.register_plugin(Fatal(), name="fatal")
     outcome = run("embed", model, "named.csv", "--scheduler", client.scheduler.address, "--out", "out.npy")
     client.unregister_worker_plugin("fatal")
