@@ -1,24 +1,19 @@
 """A fitted model over one input, a chunk of records at a time."""
 
-import re
 import warnings
-from ast import literal_eval
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from gchgnn.errors import DataWarning
+from gchgnn.errors import CountWarning, DataWarning, ExampleWarning
 from gchgnn.graphs import GraphCollection
 from gchgnn.io import tables
 from gchgnn.io.read import open_graphs
 
 # A multiple of the encoder's and the predictor's own batches, so that even rounding is as for the whole input.
 CHUNK = 1 << 15
-
-# The estimators' warnings whose text depends on the chunk, in the order in which they are given.
-_UNSEEN = re.compile(r"(The covariate .* has values that training did not see, such as )(.*)\.")
-_COUNTING = [re.compile(rf"([\d,]+) of [\d,]+ ({noun} .*)", re.S) for noun in ("records", "graphs")]
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,6 @@ class Query:
 
 def apply_to_file(estimator: Any, query: Query, source: object, out: Path | None, as_json: bool = False) -> None:
     """Write the rows to `out`. They are printed as JSON if `as_json`, and otherwise as CSV if there is no `out`."""
-    query.check_output(out)
     with tables.appending(out, as_json) as append:
         for part in answer(estimator, query, source):
             append(part)
@@ -44,7 +38,7 @@ def apply_to_file(estimator: Any, query: Query, source: object, out: Path | None
 def answer(estimator: Any, query: Query, source: object) -> Iterator[tables.Part]:
     """The table of `predict` or `embed` in parts. Warnings about the graphs follow the last, as for the whole input."""
     hints, threads = estimator.model_.reading, estimator.threads
-    caught: list[warnings.WarningMessage] = []
+    caught: list[Warning] = []
     with open_graphs(source, hints=hints, threads=threads, **query.reading) as records:
         if isinstance(records, GraphCollection):
             sliced = (records[start : start + CHUNK] for start in range(0, len(records), CHUNK))
@@ -55,10 +49,10 @@ def answer(estimator: Any, query: Query, source: object) -> Iterator[tables.Part
             with warnings.catch_warnings(record=True) as own:
                 warnings.simplefilter("always", DataWarning)
                 columns, classes = _columns(estimator, query, graphs)
-            caught += own
+            caught += [each.message for each in own if isinstance(each.message, Warning)]
             yield tables.Part(columns, {"id": graphs.ids} | known | classes)
-    for message, category in _merged(caught, len(records)):
-        warnings.warn(message, category, stacklevel=2)
+    for warning in _merged(caught, len(records)):
+        warnings.warn(warning, stacklevel=2)
 
 
 def _columns(estimator: Any, query: Query, graphs: GraphCollection) -> tuple[tables.Columns, tables.Columns]:
@@ -71,22 +65,17 @@ def _columns(estimator: Any, query: Query, graphs: GraphCollection) -> tuple[tab
     return columns, {name: head.classes for name, head in heads if head.classes is not None}
 
 
-def _merged(caught: list[warnings.WarningMessage], total: int) -> Iterator[tuple[str, type[Warning]]]:
+def _merged(caught: list[Warning], total: int) -> Iterator[Warning]:
     """Each warning once: with the chunks' counts added up, and with the example that the whole input would give."""
-    unseen: dict[str, list[str]] = {}
-    counted: dict[re.Pattern[str], list[re.Match[str]]] = {pattern: [] for pattern in _COUNTING}
-    others: dict[tuple[str, type[Warning]], None] = {}
-    for each in caught:
-        text = str(each.message)
-        if match := _UNSEEN.fullmatch(text):
-            unseen.setdefault(match[1], []).append(literal_eval(match[2]))
-        elif match := next(filter(None, (pattern.fullmatch(text) for pattern in _COUNTING)), None):
-            counted[match.re].append(match)
+    examples, counts, others = defaultdict(list), defaultdict(list), {}
+    for warning in caught:
+        if isinstance(warning, ExampleWarning):
+            examples[warning.args[0]].append(warning.args[1])
+        elif isinstance(warning, CountWarning):
+            counts[warning.args[2]].append(warning.args)
         else:
-            others[text, each.category] = None
-    yield from others
-    for start, examples in unseen.items():
-        yield f"{start}{min(examples)!r}.", DataWarning
-    for matches in filter(None, counted.values()):
-        count = sum(int(match[1].replace(",", "")) for match in matches)
-        yield f"{count:,} of {total:,} {matches[0][2]}", DataWarning
+            others[str(warning)] = warning
+    yield from others.values()
+    yield from (ExampleWarning(finding, min(found)) for finding, found in examples.items())
+    for noun in sorted(counts, reverse=True):  # records are read before graphs are predicted
+        yield CountWarning(sum(count for count, *_ in counts[noun]), total, noun, counts[noun][0][-1])

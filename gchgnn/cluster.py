@@ -148,7 +148,9 @@ def _outputs(job: _Job, estimator: Any, path: Path) -> Iterator[_Output]:
                 part = next(parts, None)
         except (InputError, OSError) as error:
             raise InputError(str(error) if str(path) in str(error) else f"{path}: {error}") from None
-        yield from (_Warned(str(each.message).removeprefix(f"{path}: "), each.category) for each in caught)
+        for each in caught:
+            category = DataWarning if issubclass(each.category, DataWarning) else each.category  # which takes a text
+            yield _Warned(str(each.message).removeprefix(f"{path}: "), category)
         if part is None:
             return
         yield part

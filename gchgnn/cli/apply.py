@@ -60,10 +60,9 @@ def predict(
         return apply_to_files("predict", model, data, out, scheduler=scheduler, workers=workers, **options, **reading)
     from gchgnn.applying import Query, apply_to_file
 
-    estimator = _opened(model, device, threads, predicts=True)
-    apply_to_file(
-        estimator, Query(False, reading, {"threshold": threshold, "confidence": confidence}), data[0], out, as_json
-    )
+    query = Query(False, reading, {"threshold": threshold, "confidence": confidence})
+    query.check_output(out)
+    apply_to_file(_opened(model, device, threads, predicts=True), query, data[0], out, as_json)
 
 
 @reads_data
@@ -119,4 +118,6 @@ def embed(
         return apply_to_files("embed", model, data, out, scheduler=scheduler, workers=workers, **options, **reading)
     from gchgnn.applying import Query, apply_to_file
 
-    apply_to_file(_opened(model, device, threads, predicts=False), Query(True, reading), data[0], out)
+    query = Query(True, reading)
+    query.check_output(out)
+    apply_to_file(_opened(model, device, threads, predicts=False), query, data[0], out)

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from gchgnn.errors import DataWarning, InputError
+from gchgnn.errors import CountWarning, DataWarning, InputError
 from gchgnn.explanation.tables import neighbours_table
 from gchgnn.graphs import GraphCollection, as_collection
 from gchgnn.io import read_graphs
@@ -126,6 +126,6 @@ def usable(graphs: GraphCollection) -> GraphCollection:
 def noting_failures(graphs: GraphCollection, consequence: str) -> GraphCollection:
     if len(failed := np.flatnonzero(~graphs.parsed)):
         first = f"{graphs.ids[failed[0]]}: {graphs.error_texts()[failed[0]].rstrip('.')}"
-        message = f"{len(failed):,} of {len(graphs):,} records cannot be read ({first}). {consequence}."
-        warnings.warn(message, DataWarning, stacklevel=3)
+        finding = f"cannot be read ({first}). {consequence}."
+        warnings.warn(CountWarning(len(failed), len(graphs), "records", finding), stacklevel=3)
     return graphs

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from gchgnn.errors import DataWarning, InputError
+from gchgnn.errors import CountWarning, InputError
 from gchgnn.estimators.base import MAX_TOP, Estimator, noting_failures, slices, usable
 from gchgnn.evaluation.plan import group_codes
 from gchgnn.explanation.tables import reasons_table
@@ -51,12 +51,11 @@ class Supervised(Estimator):
                 columns[name] = column.astype(column.dtype if column.dtype.kind == "f" else object)
                 columns[name][failed] = None  # which is NaN among floats
         if unlike := int((columns["coverage"] < self.model_.least_coverage).sum()):
-            warnings.warn(
-                f"{unlike:,} of {len(graphs):,} graphs have a lower coverage than any training graph "
-                f"({self.model_.least_coverage:.2f}). They are unlike those, so trust their predictions less.",
-                DataWarning,
-                stacklevel=2,
+            finding = (
+                f"have a lower coverage than any training graph ({self.model_.least_coverage:.2f}). "
+                "They are unlike those, so trust their predictions less."
             )
+            warnings.warn(CountWarning(unlike, len(graphs), "graphs", finding), stacklevel=2)
         return {"id": graphs.ids} | columns | {"error": graphs.error_texts()}
 
     def explain(self, X: Any, top: int = 5) -> Columns:

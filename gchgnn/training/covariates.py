@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gchgnn.errors import DataWarning, InputError
+from gchgnn.errors import DataWarning, ExampleWarning, InputError
 from gchgnn.graphs import GraphCollection
 from gchgnn.graphs.molecules import molecule
 from gchgnn.io.values import as_numbers, column_of, has_decimal_commas, resembles_number, why_no_number, without_gaps
@@ -53,8 +53,8 @@ class Covariate:
             wrong = np.isnan(as_numbers(texts, self.decimal_commas)) & (texts != "")
             faults[wrong] = [f"The covariate {self.name!r} is {why_no_number(text)}." for text in texts[wrong]]
         elif new := set(texts) - {*self.levels, ""}:
-            message = f"The covariate {self.name!r} has values that training did not see, such as {min(new)!r}."
-            warnings.warn(message, DataWarning, stacklevel=2)
+            finding = f"The covariate {self.name!r} has values that training did not see"
+            warnings.warn(ExampleWarning(finding, min(new)), stacklevel=2)
         if not self.had_gaps:
             faults[texts == ""] = f"The covariate {self.name!r} is missing."
         return faults
