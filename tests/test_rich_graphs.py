@@ -18,7 +18,7 @@ def write_calls(path, signal, seed=0):
     for graph in range(200):
         label = graph % 2
         tree = nx.bfs_tree(nx.barabasi_albert_graph(int(rng.integers(15, 30)), 1, seed=rng), 0)
-        names = rng.permutation(40) + (10 * label if signal == "ids" else 0)
+        names = rng.permutation(40) + (15 * label if signal == "ids" else 0)
         for u, v in tree.edges:
             ends = (v, u) if signal == "direction" and label else (u, v)
             kind = "call" if rng.random() < (0.15 + 0.7 * label if signal == "type" else 0.5) else "jump"

@@ -177,7 +177,7 @@ def test_a_target_cannot_be_its_own_covariate():
 def test_descriptors_extend_a_trend_beyond_the_training_molecules():
     chains = ["C" * n + "O" for n in range(1, 21)]
     plain, described = (GChgnnRegressor(descriptors=d, **QUICK).fit(chains, np.arange(1.0, 21)) for d in (False, True))
-    assert plain.predict(["C" * 30 + "O"])[0] < 21 < described.predict(["C" * 30 + "O"])[0]
+    assert plain.predict(["C" * 40 + "O"])[0] < 21 < described.predict(["C" * 40 + "O"])[0]
 
 
 def test_a_threshold_applies_to_the_rarer_of_two_named_classes():

@@ -53,7 +53,7 @@ def test_lists_hold_the_graph_itself_and_then_the_most_similar(count, positives)
 
 def test_within_keeps_the_members_of_a_batch_as_places_in_it():
     by_type = [[[0, 3, 1], [1, -1, -1], [2, 0, 3], [3, 2, -1]], [[0, -1, -1], [1, 0, 2], [2, 1, -1], [3, 1, 0]]]
-    neighbours = Neighbours(torch.tensor(by_type), torch.tensor([[0, 2], [1, 0], [2, -1], [3, 1]]))
+    neighbours = Neighbours(torch.tensor(by_type), torch.tensor([[0, 2], [1, 0], [2, -1], [3, 1]]), 1.0)
     near, positives = neighbours.within(torch.tensor([3, 0, 2]))
     assert oracle.rows(near) == [[0, 2], [1, 0], [2, 1, 0], [0, 1], [1], [2]]
     assert oracle.rows(positives) == [[0], [1, 2], [2]]
@@ -76,6 +76,6 @@ def test_a_bounded_search_reports_the_share_of_the_best_that_it_found(monkeypatc
     for name, value in {"MAX_EXACT": 100, "BUDGET": 300, "RESCORED": 20}.items():
         monkeypatch.setattr(f"gchgnn.metapaths.neighbours.{name}", value)
     found, pairs = Neighbours.search(links, 4, 5), similarity(links, links).fill_diagonal_(0)
-    share = (pairs.gather(1, found.positives[:, 1:]) >= pairs.topk(5).values[:, -1:]).float().mean()
+    share = (pairs.gather(1, found.positives[:, 1:]) >= pairs.topk(5).values[:, -1:]).float().mean().item()
     assert 0.5 < found.recall < 1
     assert found.recall == pytest.approx(share, abs=0.1)  # the positives are four of the five

@@ -25,7 +25,7 @@ def test_the_types_follow_which_labels_the_graphs_have():
     blank = replace(repeated, node_labels=Coded.blank(repeated.node_ptr[-1]))
     bonds = GraphCollection.from_edges([2] * 4, np.arange(8).reshape(4, 2), edge_labels=["a", "a", "b", "b"])
     assert types(repeated) == LABELLED_TYPES
-    assert types(replace(blank, edge_labels=Coded.blank(len(blank.neighbours)))) == STRUCTURAL_TYPES
+    assert types(replace(blank, edge_labels=Coded.blank(len(blank.neighbours)))) == ("radius1", *STRUCTURAL_TYPES)
     assert types(bonds) == LABELLED_TYPES + STRUCTURAL_TYPES
 
 
