@@ -6,6 +6,7 @@ from gchgnn import demo_graphs
 from gchgnn.metapaths.neighbours import Neighbours
 from gchgnn.metapaths.paper import adjacency, most_metapaths
 from gchgnn.ops.metapaths import similarity
+from gchgnn.ops.search import bounded_search
 from gchgnn.supernodes.extraction import extract
 from gchgnn.supernodes.types import LABELLED_TYPES
 from gchgnn.supernodes.vocabulary import Vocabulary
@@ -76,6 +77,7 @@ def test_a_bounded_search_reports_the_share_of_the_best_that_it_found(monkeypatc
     for name, value in {"MAX_EXACT": 100, "BUDGET": 300, "RESCORED": 20}.items():
         monkeypatch.setattr(f"gchgnn.metapaths.neighbours.{name}", value)
     found, pairs = Neighbours.search(links, 4, 5), similarity(links, links).fill_diagonal_(0)
-    share = (pairs.gather(1, found.positives[:, 1:]) >= pairs.topk(5).values[:, -1:]).float().mean().item()
+    five = bounded_search(links, 5, 300, 20)[0][-1]
+    share = ((five >= 0) & (pairs.gather(1, five.clamp(min=0)) >= pairs.topk(5).values[:, -1:])).float().mean().item()
     assert 0.5 < found.recall < 1
-    assert found.recall == pytest.approx(share, abs=0.1)  # the positives are four of the five
+    assert found.recall == pytest.approx(share, abs=0.005)
