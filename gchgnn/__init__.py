@@ -32,8 +32,8 @@ _MODULES = ("errors", "graphs", "io", "cluster", "checkpoints", "estimators", "e
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `--help` and reading a file do not wait for torch."""
-    if name == "nn":
-        return import_module("gchgnn.nn")
+    if name in ("nn", "nodes"):
+        return import_module(f"gchgnn.{name}")
     if name in __all__:
         for module in _MODULES:
             if found := getattr(import_module(f"gchgnn.{module}"), name, None):

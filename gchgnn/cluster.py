@@ -124,10 +124,10 @@ def _absolute(path: Source) -> Path:
 
 
 def _load(model: Path, checksum: str, device: str) -> Any:
-    from gchgnn.estimators import load
+    from gchgnn.estimators.loading import load_for_graphs
     from gchgnn.storage.folder import saved_checksum
 
-    estimator = load(model, device=device)
+    estimator = load_for_graphs(model, device)
     if saved_checksum(model) != checksum:
         raise InputError(f"{model}: is not the model that the run began with.")
     return estimator

@@ -7,6 +7,7 @@ from typing import Any
 
 import typer
 
+from gchgnn.cli import nodes
 from gchgnn.cli.apply import embed, explain, predict, similar
 from gchgnn.cli.info import info
 from gchgnn.cli.train import train
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 for command in (train, predict, explain, similar, embed, info):
     app.command()(command)
+app.add_typer(nodes.app, name="nodes")
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

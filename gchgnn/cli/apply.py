@@ -15,9 +15,9 @@ Top = Annotated[int, Option(help="How many rows for each graph.", metavar="K")]
 
 
 def _opened(model: Path, device: str, threads: int | None, predicts: bool) -> Any:
-    from gchgnn import load
+    from gchgnn.estimators.loading import load_for_graphs
 
-    estimator = load(model, device=device).set_params(threads=threads)
+    estimator = load_for_graphs(model, device).set_params(threads=threads)
     if predicts and not hasattr(estimator, "predict"):
         raise InputError(f"{model}: was trained without labels, so it can embed graphs but not predict for them.")
     return estimator

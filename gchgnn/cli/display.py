@@ -16,6 +16,7 @@ _STAGES = {
     "extract": "Extracting supernodes",
     "metapaths": "Following metapaths",
     "train": "Training",
+    "controls": "Training the controls",
     "evaluate": "Evaluating",
     "predictor": "Fitting the predictor",
     "report": "Writing the report",

@@ -10,16 +10,27 @@ from gchgnn.estimators.embedder import GChgnn
 from gchgnn.estimators.regressor import GChgnnRegressor
 from gchgnn.runtime import running
 from gchgnn.settings import listed
-from gchgnn.storage.folder import read_folder
+from gchgnn.storage.folder import read_folder, saved_kind
 from gchgnn.storage.layout import unpack
 from gchgnn.training.selection import named_functions
 
 _KINDS = {kind._kind: kind for kind in (GChgnn, GChgnnClassifier, GChgnnRegressor)}
 
 
-def load(path: str | PathLike[str], *, types: Any = None, device: str = "auto") -> Any:
-    """Open a model folder. It holds no code, so `types` supplies again the functions that were types."""
+def load_for_graphs(path: Path, device: str) -> Any:
+    if saved_kind(path.expanduser()).startswith("nodes."):
+        raise InputError(f"{path}: classifies nodes, not graphs. Open it in Python, with gchgnn.load.")
+    return load(path, device=device)
+
+
+def load(path: str | PathLike[str], *, types: Any = None, encoder: Any = None, device: str = "auto") -> Any:
+    """Open a model folder. It holds no code, so `types` and ImSSL's `encoder` supply a user's functions again."""
     manifest, arrays = read_folder(Path(path).expanduser())
+    if manifest["kind"].startswith("nodes."):
+        from gchgnn.nodes.loading import KINDS, restore
+
+        if manifest["kind"] in KINDS:
+            return restore(path, manifest, arrays, encoder, device)
     if manifest["kind"] not in _KINDS:
         raise InputError(f"{path}: holds a {manifest['kind']}, which this release does not know. Upgrade gchgnn.")
     supplied = named_functions(listed(types))

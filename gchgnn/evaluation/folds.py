@@ -11,8 +11,8 @@ import numpy as np
 from gchgnn.errors import DataWarning, InputError
 from gchgnn.targets import Target
 
-_ROLES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
-_ROLES |= dict.fromkeys(("valid", "validation", "val", "dev", ""), "valid")
+ROLES = {"train": "train", "training": "train", "test": "test", "testing": "test"}
+ROLES |= dict.fromkeys(("valid", "validation", "val", "dev", ""), "valid")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ def deal_groups(codes: np.ndarray, groups: np.ndarray, count: int, seed: int) ->
 
 
 def given_split(names: np.ndarray, ids: np.ndarray) -> Part:
-    roles = np.array([_ROLES.get(name.lower(), "") for name in names])
+    roles = np.array([ROLES.get(name.lower(), "") for name in names])
     if len(unknown := np.flatnonzero(roles == "")):
         raise InputError(f"The split of {ids[unknown[0]]} is {names[unknown[0]]!r}; it must be train, valid or test.")
     return Part(roles == "train", roles == "test")

@@ -150,7 +150,7 @@ def _might_be_graph(name: str, cells: pa.Array) -> bool:
     return 1 < len(distinct) < len(cells) and not fits(distinct, FRACTION).all()
 
 
-def _keys(sheet: Sheet, name: str) -> pa.Array:
+def filled_keys(sheet: Sheet, name: str) -> pa.Array:
     cells = sheet.columns[name]
     if (empty := as_objects(pc.equal(cells, ""))).any():
         raise sheet.error(f"the cell in column {name!r} is empty. Complete the row or remove it.", empty.argmax())
@@ -166,7 +166,7 @@ def _tables(
         parts.append((nodes, _graph_column(nodes, graph)))
     if labels is not None:
         parts.append((labels, _graph_column(labels, graph, columns.ID, "name", numbered(0))))
-    keys = [_keys(sheet, name) if name else text_array([edges.file.stem] * len(sheet)) for sheet, name in parts]
+    keys = [filled_keys(sheet, name) if name else text_array([edges.file.stem] * len(sheet)) for sheet, name in parts]
     codes, ids = encode(pa.concat_arrays(keys))
     if not len(ids):
         raise edges.error("there are no rows below the header.")
@@ -213,7 +213,7 @@ def _number_nodes(
     """Graph sizes, edges [rows, 2], the node of each row of `nodes`, and node ids, in order of first mention."""
     parts = [(nodes, node_column)] if nodes else []
     parts += [(edges, end) for end in ends]
-    codes, names = encode(pa.concat_arrays([_keys(table.sheet, name) for table, name in parts]))
+    codes, names = encode(pa.concat_arrays([filled_keys(table.sheet, name) for table, name in parts]))
     keys = np.concatenate([table.graph_of for table, _ in parts]).astype(np.int64) << 32 | codes
     listed = len(nodes.sheet) if nodes else 0
     keys[listed:] = keys[listed:].reshape(2, -1).T.ravel()  # as one reads them: source, target, source, ...

@@ -45,8 +45,8 @@ def pack(model: Model) -> tuple[Manifest, Arrays]:
             "least_coverage": model.least_coverage,
             "labelled_parts": model.labelled_parts,
             "losses": model.losses,
-            "ids": _listed(model.ids),
-            "labels": {name: _listed(labels) for name, labels in model.labels.items()},
+            "ids": array_as_json(model.ids),
+            "labels": {name: array_as_json(labels) for name, labels in model.labels.items()},
         },
     }
     arrays = _under("weights", encoder.state_dict()) | _under("memory", encoder.memory)
@@ -74,7 +74,7 @@ def _pack_head(head: Head) -> tuple[Manifest, Arrays]:
     if isinstance(head.calibration, Conformal):
         return entry | {"kind": "number"}, arrays | {"errors": torch.tensor(head.calibration.errors)}
     assert head.classes is not None
-    entry |= {"kind": "classes", "classes": _listed(head.classes), "positive": head.positive}
+    entry |= {"kind": "classes", "classes": array_as_json(head.classes), "positive": head.positive}
     return entry | {"slope": head.calibration.slope, "bias": head.calibration.bias.tolist()}, arrays
 
 
@@ -83,7 +83,7 @@ def _unpack_head(entry: Manifest, arrays: Arrays) -> Head:
     if entry["kind"] == "number":
         return Head(entry["name"], None, 1, ridge, Conformal(arrays["errors"].cpu().numpy()))
     calibration = Softmax(entry["slope"], np.array(entry["bias"]))
-    return Head(entry["name"], _array(entry["classes"]), entry["positive"], ridge, calibration)
+    return Head(entry["name"], array_from_json(entry["classes"]), entry["positive"], ridge, calibration)
 
 
 def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: dict[str, TypeFunction]) -> Model:
@@ -111,8 +111,8 @@ def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: 
     return Model(
         encoder,
         Reading(**reading),
-        _array(manifest["training"]["ids"]),
-        {name: _array(labels) for name, labels in manifest["training"]["labels"].items()},
+        array_from_json(manifest["training"]["ids"]),
+        {name: array_from_json(labels) for name, labels in manifest["training"]["labels"].items()},
         training["embeddings"].numpy(),
         training["examples"].numpy(),
         manifest["training"]["losses"],
@@ -122,13 +122,13 @@ def unpack(manifest: Manifest, arrays: Arrays, device: torch.device, functions: 
     )
 
 
-def _listed(array: np.ndarray) -> dict[str, Any]:
+def array_as_json(array: np.ndarray) -> dict[str, Any]:
     """Values of a kind that JSON lacks become text."""
     values = [value if isinstance(value, str | int | float | None) else str(value) for value in array.tolist()]
     return {"dtype": array.dtype.str if array.dtype.kind in "biufU" else "O", "values": values}
 
 
-def _array(listed: dict[str, Any]) -> np.ndarray:
+def array_from_json(listed: dict[str, Any]) -> np.ndarray:
     return np.array(listed["values"], listed["dtype"])
 
 
