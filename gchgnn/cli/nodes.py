@@ -168,7 +168,7 @@ def _command(make: Callable[..., Any]) -> None:
 
 @_command
 def gtn(
-    layers: Annotated[int | None, _model("Metapaths have up to one edge more than this. By default 3.")] = None,
+    layers: Annotated[int | None, _model("Metapaths have up to one edge more than this. By default 2.")] = None,
     channels: Annotated[int | None, _model("Metapath graphs side by side. By default 2.")] = None,
     no_identity: Annotated[bool, _model("Learn only metapaths of full length.", "--no-identity")] = False,
 ) -> Any:

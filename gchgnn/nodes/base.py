@@ -141,7 +141,7 @@ class NodeClassifier(BaseEstimator):
                 ]
                 for part in ("train", "valid")
             )
-            adam = torch.optim.Adam(self._groups(), self.rate, weight_decay=self.weight_decay, fused=True)
+            adam = self._optimiser()
             best, state, self.epoch_ = (-1.0, 0.0), None, self.epochs
             for epoch in monitor.steps(range(self.epochs), self.epochs):
                 network.train().zero_grad()
@@ -184,8 +184,8 @@ class NodeClassifier(BaseEstimator):
         """That, for the manifest."""
         return {}
 
-    def _groups(self) -> list[Any]:
-        return list(self.network_.parameters())
+    def _optimiser(self) -> torch.optim.Optimizer:
+        return torch.optim.Adam(self.network_.parameters(), self.rate, weight_decay=self.weight_decay, fused=True)
 
     def _network(self, in_features: int, classes: int) -> nn.Module:
         raise NotImplementedError
@@ -194,7 +194,7 @@ class NodeClassifier(BaseEstimator):
         raise NotImplementedError
 
     def _scores(self, inputs: Any, nodes: Tensor) -> Tensor:
-        return self.network_(inputs)[nodes]
+        return self.network_(inputs).index_select(0, nodes)
 
     def _loss(self, inputs: Any, nodes: Tensor, codes: Tensor) -> Tensor:
         return cross_entropy(self._scores(inputs, nodes), codes)

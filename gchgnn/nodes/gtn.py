@@ -10,6 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from gchgnn.errors import InputError
 from gchgnn.nodes.convert import as_node_graph
@@ -21,25 +22,25 @@ _BEAM = 10_000  # partial metapaths kept at each step of the listing
 
 @dataclass(frozen=True, eq=False)
 class Candidates:
-    """The matrices A_t, as the stack of their rows that are not empty."""
+    """The matrices A_t and the identity, as the entries of one matrix."""
 
-    stack: Sparse  # [stacked rows, nodes]
-    kinds: Sparse  # [stacked rows, edge types], one-hot
-    unstack: Sparse  # [nodes, stacked rows], which adds each row at its node
+    entries: Sparse  # [nodes, nodes]
+    kinds: Sparse  # [entries, edge types + 1], one-hot
 
     @staticmethod
     def of(matrices: Sequence[Any], like: Tensor) -> "Candidates":
-        count = matrices[0].shape[0]
-        entries = [sp.coo_array(matrix) for matrix in matrices]
-        keys = np.concatenate([kind * count + each.coords[0].astype(np.int64) for kind, each in enumerate(entries)])
-        keys, rows = np.unique(keys, return_inverse=True)
-        columns, values = np.concatenate([e.coords[1] for e in entries]), np.concatenate([e.data for e in entries])
-        ones, order = np.ones(len(keys)), np.arange(len(keys))
+        parts = [*map(sp.coo_array, matrices), sp.eye_array(matrices[0].shape[0], format="coo")]
+        (rows, columns), values = np.hstack([p.coords for p in parts]), np.hstack([p.data for p in parts])
+        kinds, order = np.repeat(np.arange(len(parts)), [p.nnz for p in parts]), rows.argsort(kind="stable")
         return Candidates(
-            Sparse.of(sp.coo_array((values, (rows, columns)), shape=(len(keys), count)), like),
-            Sparse.of(sp.coo_array((ones, (order, keys // count)), shape=(len(keys), len(matrices))), like),
-            Sparse.of(sp.coo_array((ones, (keys % count, order)), shape=(count, len(keys))), like),
+            Sparse.of(sp.coo_array((values[order], (rows[order], columns[order])), shape=parts[0].shape), like),
+            Sparse.of(sp.eye_array(len(parts), format="csr")[kinds[order]], like),
         )
+
+    def selection(self, weights: Tensor) -> Sparse:
+        """Q = Σ_t weights_t A_t. Without a weight of its own, the identity is left out."""
+        weights = pad(weights, (0, self.kinds.shape[1] - len(weights)))
+        return self.entries.times((self.kinds @ weights[:, None])[:, 0])
 
 
 class GTN(nn.Module):
@@ -76,19 +77,18 @@ class GTN(nn.Module):
             graph, own = self.prepare(graph)
             features = own if features is None else features
         projected = dropout(features, self.dropout, self.training) @ self.weight
-        channels = self.selections.shape[1]
         # The column of ones becomes the degrees. Dividing by them once equals dividing after every layer.
-        walked = torch.cat([projected, torch.ones_like(projected[:, :1])], 1)[:, None]
-        for weights in self.selections.softmax(2).flip(0):
-            rows = (graph.stack @ walked.flatten(1)).unflatten(1, walked.shape[1:])
-            rows = rows * (graph.kinds @ weights[:, : self.edge_types].T)[:, :, None]
-            step = (graph.unstack @ rows.flatten(1)).unflatten(1, (channels, -1))
-            walked = step.addcmul(weights[:, -1:], walked) if self.identity else step
-        if nodes is not None:
-            walked, projected = walked[nodes], projected[nodes]
-        degrees = walked[..., -1:]
-        linked = degrees > 0
-        return ((walked[..., :-1] / degrees.where(linked, 1) + projected[:, None]) / (1 + linked)).relu().flatten(1)
+        start, channels = pad(projected, (0, 1), value=1), []
+        own = projected if nodes is None else projected.index_select(0, nodes)
+        for selections in self.selections.softmax(2).unbind(1):
+            walked = start
+            for weights in selections.flip(0):
+                walked = graph.selection(weights) @ walked
+            walked = walked if nodes is None else walked.index_select(0, nodes)
+            degrees = walked[:, -1:]
+            linked = degrees > 0
+            channels.append((walked[:, :-1] / degrees.where(linked, 1) + own) / (1 + linked))
+        return torch.cat(channels, 1).relu()
 
     def forward(self, graph: Any, features: Tensor | Sparse | None = None, nodes: Tensor | None = None) -> Tensor:
         """[nodes, classes], for all nodes or those given. PyG's node types are numbered in alphabetical order."""

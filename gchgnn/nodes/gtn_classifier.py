@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import scipy.sparse as sp
+import torch
 from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
@@ -24,13 +25,12 @@ class GTNClassifier(NodeClassifier):
     """Classifies the nodes of a heterogeneous graph along metapaths that it learns (Yun et al. 2019)."""
 
     channels: int = 2
-    layers: int = 3
+    layers: int = 2
     identity: bool = True
     epochs: int = 100
     rate: float = 0.005
     selection_rate: float = 0.1
-    weight_decay: float = 1e-3
-    dropout: float = 0.5
+    weight_decay: float = 0.01
 
     _kind: ClassVar[str] = "nodes.gtn"
 
@@ -75,9 +75,11 @@ class GTNClassifier(NodeClassifier):
         shape = {name: getattr(self, name) for name in ("dim", "channels", "layers", "identity", "dropout")}
         return GTN(in_features, classes, len(self.relations_), **shape)
 
-    def _groups(self) -> list[Any]:
+    def _optimiser(self) -> torch.optim.Optimizer:
+        # A decay that is added to the gradient would drown the small gradients of one-hot features.
         selections, *others = self.network_.parameters()
-        return [{"params": [selections], "lr": self.selection_rate, "weight_decay": 0}, {"params": others}]
+        groups = [{"params": [selections], "lr": self.selection_rate, "weight_decay": 0}, {"params": others}]
+        return torch.optim.AdamW(groups, self.rate, weight_decay=self.weight_decay, fused=True)
 
     def _inputs(self, graph: NodeGraph, like: Tensor) -> tuple[Candidates, Sparse]:
         for edge in sorted(graph.relations.keys() - set(self.relations_)):

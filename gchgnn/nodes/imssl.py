@@ -84,7 +84,7 @@ class ImSSL(nn.Module):
         """λ₁ L_CE + λ₂ L_SCL + λ₃ L_SSL on new random views, given the `classes` of some `nodes`."""
         original, (supervised, semantic, contrastive) = self.prepare(graph), objective.weights
         scores = self(original)
-        loss = supervised * cross_entropy(scores[nodes], classes, class_weights)
+        loss = supervised * cross_entropy(scores.index_select(0, nodes), classes, class_weights)
         count = objective.views if semantic or contrastive else 0
         views = [AUGMENTATIONS[objective.augmentation](original, objective.share) for _ in range(count)]
         embedded = [self.embed(view) for view in views]

@@ -1,4 +1,4 @@
-"""A constant sparse matrix that multiplies dense ones, on either device."""
+"""A sparse matrix that multiplies dense ones, on either device."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -54,7 +54,7 @@ class Sparse:
         return self.values.new_zeros(self.shape).index_put_((self.rows, self.columns), self.values, accumulate=True)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        return _Product.apply(self, dense)
+        return _ThroughTranspose.apply(_product(self.row_ptr, self.columns, self.values, dense), self, dense)
 
 
 def _product(ptr: Tensor, columns: Tensor, values: Tensor, dense: Tensor) -> Tensor:
@@ -62,16 +62,19 @@ def _product(ptr: Tensor, columns: Tensor, values: Tensor, dense: Tensor) -> Ten
     return embedding_bag(columns, dense, ptr, mode="sum", per_sample_weights=values, include_last_offset=True)
 
 
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(ctx: Any, matrix: Sparse, dense: Tensor) -> Tensor:
-        ctx.matrix = matrix
-        return _product(matrix.row_ptr, matrix.columns, matrix.values, dense)
+class _ThroughTranspose(torch.autograd.Function):
+    """Passes a product on, and gives its dense factor the gradient."""
 
     @staticmethod
-    def backward(ctx: Any, grad: Tensor) -> tuple[None, Tensor]:
-        matrix = ctx.matrix
-        return None, _product(matrix.column_ptr, matrix.rows_by_column, matrix.values[matrix.by_column], grad)
+    def forward(ctx: Any, product: Tensor, matrix: Sparse, dense: Tensor) -> Tensor:
+        ctx.matrix = matrix
+        return product.view_as(product)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, None, Tensor]:
+        matrix, grad = ctx.matrix, grad.contiguous()
+        values = matrix.values.detach().index_select(0, matrix.by_column)
+        return grad, None, _product(matrix.column_ptr, matrix.rows_by_column, values, grad)
 
 
 def dropout(x: Tensor | Sparse, share: float, training: bool) -> Tensor | Sparse:

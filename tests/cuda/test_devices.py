@@ -6,14 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
+from sklearn.base import clone
 
 from gchgnn import GChgnn, GChgnnClassifier, GChgnnRegressor, InputError, demo_graphs, evaluate, load, runtime
+from gchgnn.nodes import GTNClassifier, ImSSLClassifier
+from gchgnn.nodes.augmentations import AUGMENTATIONS
 from gchgnn.ops import native
 from gchgnn.ops.attention import attend_within
 from gchgnn.ops.ragged import Ragged
 from gchgnn.predictors import ridge
 from gchgnn.training import default
 from tests.cuda.pretend import GPU, PretendedGpu
+from tests.nodes.made import communities
 
 GRAPHS = demo_graphs(60)
 
@@ -100,6 +104,21 @@ def test_a_whole_study_runs_on_the_gpu_and_its_model_moves_between_devices(cuda,
     np.testing.assert_allclose(study.model.model_.losses[0], on_cpu.model_.losses[0], rtol=1e-3)
     np.testing.assert_allclose(load(tmp_path / "gpu", device="cpu").predict_proba(GRAPHS)[:, 0], there, atol=1e-3)
     np.testing.assert_allclose(moved, on_cpu.predict_proba(GRAPHS), atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    "model",
+    [GTNClassifier(), *(ImSSLClassifier(augmentation=name, balance="oversampling") for name in AUGMENTATIONS)],
+    ids=["gtn", *AUGMENTATIONS],
+)
+def test_a_node_classifier_trains_on_the_gpu_and_moves_to_the_cpu(cuda, model, tmp_path):
+    edges, features, y = communities()
+    with cuda:
+        fitted = clone(model).set_params(device="cuda", epochs=30).fit(edges, y, features=features)
+        there = fitted.predict_proba(edges, features=features)
+        fitted.save(tmp_path)
+    assert (there.argmax(1) == y).mean() > 0.85
+    np.testing.assert_allclose(load(tmp_path, device="cpu").predict_proba(edges, features=features), there, atol=1e-3)
 
 
 def test_attributes_weights_covariates_groups_and_explanations_run_on_the_gpu(cuda):
