@@ -80,7 +80,7 @@ def default_types(graphs):
     return list(fitted(graphs, 0, epochs=0).features.supernodes.by_type)
 
 
-@pytest.mark.parametrize("form", ["", *LABELLED_TYPES, *STRUCTURAL_TYPES])
+@pytest.mark.parametrize("form", ["", *LABELLED_TYPES, "exact_degree", *STRUCTURAL_TYPES])
 def test_type(form, scored):
     def score(graphs, target, folds, seed):
         if not form or form in default_types(graphs):

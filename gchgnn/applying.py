@@ -36,9 +36,10 @@ def apply_to_file(estimator: Any, query: Query, source: object, out: Path | None
 
 
 def answer(estimator: Any, query: Query, source: object) -> Iterator[tables.Part]:
-    """The table of `predict` or `embed` in parts. Warnings about the graphs follow the last, as for the whole input."""
+    """The table of `predict` or `embed` in parts. Warnings that sum up the graphs follow the last part."""
     hints, threads = estimator.model_.reading, estimator.threads
-    caught: list[Warning] = []
+    summing: list[Warning] = []
+    shown: set[str] = set()
     with open_graphs(source, hints=hints, threads=threads, **query.reading) as records:
         if isinstance(records, GraphCollection):
             sliced = (records[start : start + CHUNK] for start in range(0, len(records), CHUNK))
@@ -49,9 +50,14 @@ def answer(estimator: Any, query: Query, source: object) -> Iterator[tables.Part
             with warnings.catch_warnings(record=True) as own:
                 warnings.simplefilter("always", DataWarning)
                 columns, classes = _columns(estimator, query, graphs)
-            caught += [each.message for each in own if isinstance(each.message, Warning)]
+            for warning in (each.message for each in own):
+                if isinstance(warning, CountWarning | ExampleWarning):
+                    summing.append(warning)
+                elif str(warning) not in shown:
+                    shown.add(str(warning))
+                    warnings.warn(warning, stacklevel=2)
             yield tables.Part(columns, {"id": graphs.ids} | known | classes)
-    for warning in _merged(caught, len(records)):
+    for warning in _merged(summing, len(records)):
         warnings.warn(warning, stacklevel=2)
 
 
@@ -67,15 +73,12 @@ def _columns(estimator: Any, query: Query, graphs: GraphCollection) -> tuple[tab
 
 def _merged(caught: list[Warning], total: int) -> Iterator[Warning]:
     """Each warning once: with the chunks' counts added up, and with the example that the whole input would give."""
-    examples, counts, others = defaultdict(list), defaultdict(list), {}
+    examples, counts = defaultdict(list), defaultdict(list)
     for warning in caught:
         if isinstance(warning, ExampleWarning):
             examples[warning.args[0]].append(warning.args[1])
-        elif isinstance(warning, CountWarning):
-            counts[warning.args[2]].append(warning.args)
         else:
-            others[str(warning)] = warning
-    yield from others.values()
+            counts[warning.args[2]].append(warning.args)
     yield from (ExampleWarning(finding, min(found)) for finding, found in examples.items())
     for noun in sorted(counts, reverse=True):  # records are read before graphs are predicted
         yield CountWarning(sum(count for count, *_ in counts[noun]), total, noun, counts[noun][0][-1])

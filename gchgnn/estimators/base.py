@@ -65,7 +65,7 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
     def read_graphs(self, source: Any, **options: Any) -> GraphCollection:
         """Read new graphs as the training graphs were read, unless `options` say otherwise."""
         check_is_fitted(self)
-        return read_graphs(source, hints=self.model_.reading, **options)
+        return read_graphs(source, hints=self.model_.reading, **{"threads": self.threads} | options)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model folder. An earlier model there is replaced; anything else is refused."""
@@ -89,7 +89,7 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
 
     def _graphs(self, X: Any) -> GraphCollection:
         check_is_fitted(self)
-        graphs, trained = as_collection(X, self.model_.reading), self.model_.reading
+        graphs, trained = as_collection(X, self.model_.reading, self.threads), self.model_.reading
         for option in ("directed", "node_ids_as_labels", "stereo"):
             if getattr(graphs.reading, option) and not getattr(trained, option):
                 raise InputError(f"These graphs were read with {option}, and the model's were not. Leave it out.")

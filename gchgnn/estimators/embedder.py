@@ -31,13 +31,13 @@ class GChgnn(Estimator):
     _kind = "GChgnn"
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        graphs = usable(as_collection(X))
+        graphs = usable(as_collection(X, threads=self.threads))
         with running(self) as device:
             self.model_ = assemble(fit_encoder(graphs, self, device, Monitor()), graphs)
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> np.ndarray:
-        graphs = as_collection(X)
+        graphs = as_collection(X, threads=self.threads)
         learned = self.fit(graphs).model_.embeddings
         vectors = np.zeros((len(graphs), learned.shape[1]), learned.dtype)
         vectors[graphs.parsed] = learned

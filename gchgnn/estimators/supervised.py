@@ -33,7 +33,7 @@ class Supervised(Estimator):
         Without `y`, the labels are the input's `label_columns`, or the graphs' own. Tuning and calibration
         hold out whole `groups`: a column's name, or a value for each graph.
         """
-        records = as_collection(X)
+        records = as_collection(X, threads=self.threads)
         table = label_table(records, y, label_columns)
         check_covariates(self, table)
         targets, codes, graphs = targets_of(records, table, self._task), group_codes(records, groups), usable(records)

@@ -49,5 +49,6 @@ def map_on_cores(function: Callable[[Item], Result], tasks: Sequence[Item], core
         return Parallel(min(cores, len(tasks)), "loky", batch_size=1)(map(delayed(function), tasks))
     except BrokenExecutor:
         raise InputError(
-            "A process that was reading the input died, perhaps for lack of memory. Try again with --threads 1."
+            "A process that was reading the input died, perhaps for lack of memory. "
+            "Try again with --threads 1, or with OMP_NUM_THREADS=1."
         ) from None

@@ -100,6 +100,7 @@ _ATTRIBUTED = {
 }
 LABELLED_TYPES, STRUCTURAL_TYPES, ATTRIBUTE_TYPES = tuple(_LABELLED), tuple(_STRUCTURAL), tuple(_ATTRIBUTED)
 BUILT_IN = _LABELLED | _STRUCTURAL | _ATTRIBUTED
+BUILT_IN["exact_degree"] = SupernodeType(_label_free(Rule.REFINE, "blank"), extents.around(1))
 BUILT_IN["distances"] = SupernodeType(_label_free(Rule.DISTANCES, "blank"), extents.around(0))
 
 

@@ -47,7 +47,7 @@ def choose_types(graphs: GraphCollection, settings: Settings, device: torch.devi
         raise InputError("An attribute type was chosen, but the nodes have no continuous attribute that varies.")
 
     nodes, edges = graphs.node_labels.varies, graphs.edge_labels.varies or context.weight_edges is not None
-    labelled = LABELLED_TYPES if nodes or edges else ("radius1",)  # which, with no labels, is the exact degree
+    labelled = LABELLED_TYPES if nodes or edges else ("exact_degree",)
     first = labelled + STRUCTURAL_TYPES * (not nodes) if auto else ()
     others = [name for name in names if name != "auto"] + [*ATTRIBUTE_TYPES] * (auto and context.bin_edges is not None)
     others += ["distances"] * (auto and _regular_share(graphs) >= REGULAR_SHARE)

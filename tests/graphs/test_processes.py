@@ -8,7 +8,7 @@ from concurrent.futures import ProcessPoolExecutor
 import joblib
 import pytest
 
-from gchgnn import InputError, read_graphs
+from gchgnn import GChgnn, GChgnnClassifier, InputError, read_graphs
 from gchgnn.graphs import molecules
 from gchgnn.graphs.processes import map_on_cores, usable_cores
 
@@ -73,3 +73,16 @@ def test_a_worker_process_starts_none_of_its_own():
 def test_a_process_that_dies_gives_one_error():
     with pytest.raises(InputError, match="--threads 1"):
         map_on_cores(os._exit, [1, 1], 2)
+
+
+def test_an_estimators_threads_limit_the_processes(monkeypatch, tmp_path):
+    asked, smiles = [], ["CCO", "CCN", "CCC", "COC"]
+    (tmp_path / "new.smi").write_text("\n".join(smiles))
+    monkeypatch.setattr(molecules, "_WORTH_PROCESSES", 2)
+    monkeypatch.setattr(molecules, "usable_cores", lambda threads: asked.append(threads) or 1)
+    settings = {"dim": 4, "epochs": 0, "threads": 1}
+    GChgnn(**settings).fit(smiles).fit_transform(smiles)
+    model = GChgnnClassifier(**settings).fit(smiles, [0, 0, 1, 1])
+    model.predict(smiles)
+    model.read_graphs(tmp_path / "new.smi")
+    assert asked == [1] * 5

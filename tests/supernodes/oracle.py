@@ -99,6 +99,7 @@ def subgraphs(graph, name):
         "triangles": lambda: [overlap(u, v) for u, v, _ in edges],
         "degree_profile": lambda: [profile(u) for u in graph],
         "degree_radius1": lambda: [(band[u], bag(band[v] for v in graph[u])) for u in graph],
+        "exact_degree": lambda: [len(graph[u]) for u in graph],
         "octave_radius1": lambda: [(octave(u), bag(map(octave, graph[u]))) for u in graph],
         "core": lambda: [(band[u], interval(depth(u, 3))) for u in graph],
         "edge": lambda: [(bag([atom[u], atom[v]]), mean_degree(u, v)) for u, v, _ in edges],

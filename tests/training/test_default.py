@@ -4,7 +4,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from gchgnn import GChgnn, GraphCollection, demo_graphs, evaluate
+from gchgnn import DataWarning, GChgnn, GraphCollection, demo_graphs, evaluate
 from gchgnn.graphs import Coded
 from gchgnn.supernodes.types import LABELLED_TYPES, STRUCTURAL_TYPES
 from gchgnn.training import default, selection
@@ -25,8 +25,18 @@ def test_the_types_follow_which_labels_the_graphs_have():
     blank = replace(repeated, node_labels=Coded.blank(repeated.node_ptr[-1]))
     bonds = GraphCollection.from_edges([2] * 4, np.arange(8).reshape(4, 2), edge_labels=["a", "a", "b", "b"])
     assert types(repeated) == LABELLED_TYPES
-    assert types(replace(blank, edge_labels=Coded.blank(len(blank.neighbours)))) == ("radius1", *STRUCTURAL_TYPES)
+    assert types(replace(blank, edge_labels=Coded.blank(len(blank.neighbours)))) == ("exact_degree", *STRUCTURAL_TYPES)
     assert types(bonds) == LABELLED_TYPES + STRUCTURAL_TYPES
+
+
+def test_a_label_that_all_nodes_share_has_no_say():
+    graphs = [nx.gnm_random_graph(12, 20, seed=seed) for seed in range(30)]
+    model = GChgnn(dim=8, epochs=1).fit(graphs)
+    before = model.transform(graphs)
+    for graph in graphs:
+        nx.set_node_attributes(graph, "C", "label")
+    with pytest.warns(DataWarning, match="nodes had no labels"):
+        np.testing.assert_array_equal(model.transform(graphs), before)
 
 
 def test_structure_still_decides_when_nodes_have_a_thousand_random_labels():
