@@ -4,7 +4,7 @@ BIN := $(abspath $(VENV))/bin
 PIP := $(BIN)/python -m pip install --quiet -c constraints-dev.txt
 NATIVE := $(shell find csrc -type f)
 
-.PHONY: demo test accuracy bench gpu-check gpu-wheels lint asan package-check clean
+.PHONY: demo test accuracy bench bench-studies gpu-check gpu-wheels lint asan package-check clean
 
 demo: $(VENV)/installed
 	$(BIN)/gchgnn train
@@ -18,10 +18,13 @@ accuracy: $(VENV)/installed-dev
 
 # Rewrites the generated blocks of docs/performance.md. `make bench-PART` runs one part; if that fails or skips, its
 # last results stay. QUICK=1 checks that everything runs, and writes to a copy of the page.
-BENCH_PARTS := operators peers classifiers gin molecules scaling pooling awkward ablation
+BENCH_PARTS := operators peers classifiers gin molecules scaling pooling awkward
 BENCH_RESULTS := build/bench$(if $(QUICK),-quick)
 
 bench: $(addprefix bench-,$(BENCH_PARTS))
+
+# These measure accuracy, and take an hour together.
+bench-studies: $(addprefix bench-,ablation gtn imssl joined)
 
 bench-%: $(VENV)/installed-bench
 	@mkdir -p $(BENCH_RESULTS) && rm -f $(BENCH_RESULTS)/$*.partial

@@ -1,18 +1,21 @@
 """The default network with one part removed or changed. Each is a patch, so that the package needs no switch for it."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
+from operator import mul
 from typing import Any
 from unittest.mock import patch
 
 import torch
 from torch import Tensor
-from torch.nn.functional import normalize
+from torch.nn.functional import cross_entropy, normalize
 
 from gchgnn.metapaths.neighbours import Neighbours
-from gchgnn.nn import NeighbourView, layers, views
+from gchgnn.nn import Head, NeighbourView, layers, views
+from gchgnn.nodes.imssl import Objective, divergence, node_contrast
 from gchgnn.ops.attention import attend_across, attend_within
+from gchgnn.ops.metapaths import Links
 from gchgnn.ops.ragged import Ragged
 from gchgnn.training import Fit, default
 from gchgnn.training.default import DefaultEncoder
@@ -58,6 +61,33 @@ def _cross_view_as_embedding() -> Patch:
         return replace(found, features=replace(features, embeddings=normalize(means)))
 
     return patch.object(DefaultEncoder, "fit", fit)
+
+
+def imssl_loss(fit: Fit, classes: Tensor) -> Patch:
+    """Adds ImSSL's three terms. A view masks half the links, and the head's first outputs score the classes."""
+    distinct, within, loss = training_graphs(fit.features.supernodes)[1], Neighbours.within, DefaultEncoder._loss
+    rows, generator = [distinct], torch.Generator().manual_seed(0)
+
+    def noting(self: Neighbours, batch: Tensor) -> tuple[Ragged, Ragged]:
+        rows[0] = distinct[batch]
+        return within(self, batch)
+
+    def added(self: DefaultEncoder, sub: Tensor, cross: Tensor, head: Head, batch: Links, positives: Ragged) -> Tensor:
+        view, count = self.subgraph_view, int(classes.max()) + 1
+        cores, scores = view.project_cores(fit.features.sizes[rows[0]]), head(sub)[:, :count] / Objective.tau
+        kept = torch.rand(2, len(batch.matrix.values), generator=generator) >= Objective.share
+        masked = [head(view(replace(batch, matrix=batch.matrix.where(mask)), cores)) for mask in kept]
+        terms = (
+            cross_entropy(scores, classes[rows[0]], ignore_index=-1),
+            sum(divergence(scores, own[:, :count] / Objective.tau, Objective.divergence).mean() for own in masked) / 2,
+            node_contrast(masked, Objective.tau),
+        )
+        return loss(self, sub, cross, head, batch, positives) + sum(map(mul, Objective.weights, terms))
+
+    stack = ExitStack()
+    stack.enter_context(patch.object(Neighbours, "within", noting))
+    stack.enter_context(patch.object(DefaultEncoder, "_loss", added))
+    return stack
 
 
 def labels_as_positives(fit: Fit, classes: Tensor) -> Patch:

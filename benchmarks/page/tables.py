@@ -12,7 +12,7 @@ STAGES = ("read", "extract", "metapaths", "train", "predictor", "total")
 FOLDS = 10
 
 
-def _table(head: Sequence[str], rows: Iterable[Sequence[str]], texts: int = 1) -> str:
+def markdown(head: Sequence[str], rows: Iterable[Sequence[str]], texts: int = 1) -> str:
     """All but the first `texts` columns are numbers."""
     lines = [f"| {' | '.join(row)} |" for row in (head, *rows)]
     return "\n".join([lines[0], "|" + "---|" * texts + "--:|" * (len(head) - texts), *lines[1:]])
@@ -49,7 +49,7 @@ def operators(runs: list[Run]) -> str:
         ours = times.pop("kernel")
         rows.append([work, *cells, f"{min(times.values()) / ours:.1f}" if times else ""])
     head = [f"Work on {runs[0].record['device']}", "Kernel, ms", "Twin, ms", "Best plain torch, ms", "Times faster"]
-    return _table(head, rows)
+    return markdown(head, rows)
 
 
 def peers(runs: list[Run]) -> str:
@@ -58,7 +58,7 @@ def peers(runs: list[Run]) -> str:
         for work, (ours, *others) in grouped(runs).items()
         for run in others
     ]
-    return _table(["Work", "Peer", "gchgnn, ms", "Peer, ms", "Ratio"], rows, 2)
+    return markdown(["Work", "Peer", "gchgnn, ms", "Peer, ms", "Ratio"], rows, 2)
 
 
 def classifiers(runs: list[Run]) -> str:
@@ -69,7 +69,7 @@ def classifiers(runs: list[Run]) -> str:
         method = run.record["method"] + ("" if whole else "; **one fold's time, times ten**")
         mean = f"{percent.mean():.1f} ± {percent.std():.1f}" if whole else ""
         rows.append([method, _number(seconds), _number(seconds / runs[0].seconds), mean, f"{percent[0]:.1f}"])
-    return _table(["Method", "Seconds", "Ratio", "Accuracy, %", "First fold, %"], rows)
+    return markdown(["Method", "Seconds", "Ratio", "Accuracy, %", "First fold, %"], rows)
 
 
 def molecules(runs: list[Run]) -> str:
@@ -78,7 +78,7 @@ def molecules(runs: list[Run]) -> str:
         percent = 100 * np.array(run.record["areas"])
         area = f"{percent.mean():.1f} ± {percent.std():.1f}"
         rows.append([run.form, _number(run.seconds), _number(run.seconds / runs[0].seconds), area])
-    return _table(["Method", "Seconds", "Ratio", "ROC-AUC, %"], rows)
+    return markdown(["Method", "Seconds", "Ratio", "ROC-AUC, %"], rows)
 
 
 def ablation(runs: list[Run]) -> str:
@@ -96,9 +96,7 @@ def ablation(runs: list[Run]) -> str:
     for form, found in without:
         changes = (None if found[name] is None else round(100 * (found[name] - whole[1][name]), 1) for name in sets)
         types.append([f"Without `{form}`", *("" if change is None else f"{change + 0.0:+.1f}" for change in changes)])
-    return (
-        f"{_table(['`embedding`', *sets, 'Mean', 'Mean of `model`'], network)}\n\n{_table(['`counts`', *sets], types)}"
-    )
+    return f"{markdown(['`embedding`', *sets, 'Mean', 'Mean of `model`'], network)}\n\n{markdown(['`counts`', *sets], types)}"
 
 
 def scaling(runs: list[Run]) -> str:
@@ -109,7 +107,7 @@ def scaling(runs: list[Run]) -> str:
             bounds = grouped(runs)[varied][0].record["bounds"][quantity]
             cells = [f"{c.exponent:.2f} ({bounds[stage]}), {_number(c.y[-1])} {unit}" for stage, c in curves.items()]
             rows.append([_range(varied, curves), *cells])
-        tables.append(_table([f"{title} against", *(f"`{stage}`" for stage in bounds)], rows))
+        tables.append(markdown([f"{title} against", *(f"`{stage}`" for stage in bounds)], rows))
     return "\n\n".join(tables)
 
 
@@ -119,7 +117,7 @@ def pooling(runs: list[Run]) -> str:
         [form, *(f"{study[form].exponent:.2f}, {_number(1000 * study[form].y[-1])} ms" for study in studies.values())]
         for form in grouped(runs, "form")
     ]
-    return _table(["Time against", *(_range(*study) for study in studies.items())], rows)
+    return markdown(["Time against", *(_range(*study) for study in studies.items())], rows)
 
 
 def _costs(run: Run) -> list[float]:
@@ -128,7 +126,7 @@ def _costs(run: Run) -> list[float]:
 
 def _commands(runs: list[Run], *more: list[str]) -> str:
     head = ["Input", *(f"`{stage}`" for stage in STAGES[:-1]), "Total", "Peak, GB"]
-    return _table(head, [*([run.group, *map(_number, _costs(run))] for run in runs), *more])
+    return markdown(head, [*([run.group, *map(_number, _costs(run))] for run in runs), *more])
 
 
 def awkward(runs: list[Run]) -> str:

@@ -27,10 +27,11 @@ class GTNClassifier(NodeClassifier):
     channels: int = 2
     layers: int = 2
     identity: bool = True
-    epochs: int = 100
+    epochs: int = 300
+    patience: int | None = 50
     rate: float = 0.005
     selection_rate: float = 0.1
-    weight_decay: float = 0.01
+    weight_decay: float = 2.0  # decoupled, so each step shrinks the weights by this times the rate
 
     _kind: ClassVar[str] = "nodes.gtn"
 

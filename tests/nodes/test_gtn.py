@@ -30,7 +30,7 @@ def explicit(network, matrices, features):
     return network.output(network.hidden(torch.cat(channels, 1)).relu())
 
 
-@pytest.mark.parametrize(("layers", "identity"), itertools.product([1, 2, 3], [True, False]))
+@pytest.mark.parametrize(("layers", "identity"), list(itertools.product([1, 2, 3], [True, False])))
 def test_outputs_and_gradients_equal_those_of_the_explicit_products(layers, identity):
     torch.manual_seed(layers)
     rng = np.random.default_rng(layers)

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from gchgnn import GraphCollection, load
+from gchgnn.nodes import read_nodes
 
 FIXTURES = Path(__file__).parent / "fixtures"
 
@@ -26,3 +27,11 @@ def test_a_released_regressor_with_every_kind_of_input_gives_the_results_that_it
     np.testing.assert_allclose(
         load(FIXTURES / "v1-regressor").predict_interval(graphs, 0.5), record["bounds"], atol=1e-4
     )
+
+
+@pytest.mark.parametrize("name", ["v1-gtn", "v1-imssl", "v1-gcn"])
+def test_a_released_node_classifier_gives_the_results_that_it_gave_then(name, tmp_path):
+    record = json.loads((FIXTURES / "v1-nodes.json").read_text())
+    for table in "nodes", "edges":
+        (tmp_path / f"{table}.csv").write_text(record[table])
+    np.testing.assert_allclose(load(FIXTURES / name).predict_proba(read_nodes(tmp_path)), record[name], atol=1e-5)
