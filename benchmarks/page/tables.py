@@ -96,7 +96,8 @@ def ablation(runs: list[Run]) -> str:
     for form, found in without:
         changes = (None if found[name] is None else round(100 * (found[name] - whole[1][name]), 1) for name in sets)
         types.append([f"Without `{form}`", *("" if change is None else f"{change + 0.0:+.1f}" for change in changes)])
-    return f"{markdown(['`embedding`', *sets, 'Mean', 'Mean of `model`'], network)}\n\n{markdown(['`counts`', *sets], types)}"
+    head = ["`embedding`", *sets, "Mean", "Mean of `model`"]
+    return f"{markdown(head, network)}\n\n{markdown(['`counts`', *sets], types)}"
 
 
 def scaling(runs: list[Run]) -> str:

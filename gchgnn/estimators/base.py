@@ -65,7 +65,8 @@ class Estimator(TransformerMixin, Settings, BaseEstimator):
     def read_graphs(self, source: Any, **options: Any) -> GraphCollection:
         """Read new graphs as the training graphs were read, unless `options` say otherwise."""
         check_is_fitted(self)
-        return read_graphs(source, hints=self.model_.reading, **{"threads": self.threads} | options)
+        options.setdefault("threads", self.threads)
+        return read_graphs(source, hints=self.model_.reading, **options)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a model folder. An earlier model there is replaced; anything else is refused."""

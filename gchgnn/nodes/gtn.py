@@ -79,7 +79,7 @@ class GTN(nn.Module):
         projected = dropout(features, self.dropout, self.training) @ self.weight
         # The column of ones becomes the degrees. Dividing by them once equals dividing after every layer.
         start, channels = pad(projected, (0, 1), value=1), []
-        own = projected if nodes is None else projected.index_select(0, nodes)
+        itself = projected if nodes is None else projected.index_select(0, nodes)
         for selections in self.selections.softmax(2).unbind(1):
             walked = start
             for weights in selections.flip(0):
@@ -87,7 +87,7 @@ class GTN(nn.Module):
             walked = walked if nodes is None else walked.index_select(0, nodes)
             degrees = walked[:, -1:]
             linked = degrees > 0
-            channels.append((walked[:, :-1] / degrees.where(linked, 1) + own) / (1 + linked))
+            channels.append((walked[:, :-1] / degrees.where(linked, 1) + itself) / (1 + linked))
         return torch.cat(channels, 1).relu()
 
     def forward(self, graph: Any, features: Tensor | Sparse | None = None, nodes: Tensor | None = None) -> Tensor:

@@ -79,8 +79,8 @@ class GTNClassifier(NodeClassifier):
     def _optimiser(self) -> torch.optim.Optimizer:
         # A decay that is added to the gradient would drown the small gradients of one-hot features.
         selections, *others = self.network_.parameters()
-        groups = [{"params": [selections], "lr": self.selection_rate, "weight_decay": 0}, {"params": others}]
-        return torch.optim.AdamW(groups, self.rate, weight_decay=self.weight_decay, fused=True)
+        own = {"params": [selections], "lr": self.selection_rate, "weight_decay": 0}
+        return torch.optim.AdamW([own, {"params": others}], self.rate, weight_decay=self.weight_decay, fused=True)
 
     def _inputs(self, graph: NodeGraph, like: Tensor) -> tuple[Candidates, Sparse]:
         for edge in sorted(graph.relations.keys() - set(self.relations_)):

@@ -11,7 +11,12 @@ from gchgnn.nodes import GCNClassifier, read_nodes
 from gchgnn.nodes.features import Scaling
 from tests.nodes.made import communities, write_shop
 
-NODES = "id,type,age,colour,label,split\nu1,user,30,red,a,train\nu2,user,,blue,b,Validation\nu3,user,50,red,,\ni1,item,,,,\n"
+NODES = """id,type,age,colour,label,split
+u1,user,30,red,a,train
+u2,user,,blue,b,Validation
+u3,user,50,red,,
+i1,item,,,,
+"""
 EDGES = "source,target,relation,weight\nu1,i1,buys,2\nu1,u2,knows,3\nu1,i1,buys,4\n"
 
 
