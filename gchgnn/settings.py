@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -56,6 +56,16 @@ def check_integer(name: str, value: Any, low: int, high: int) -> None:
     """None passes: it asks for the default."""
     if value is not None and not (isinstance(value, Integral) and low <= int(value) <= high):
         raise InputError(f"{name} must be a whole number from {low} to {high:,}, not {value!r}.")
+
+
+def check_number(name: str, value: Any, low: float, high: float) -> None:
+    if not (isinstance(value, Real) and low <= float(value) <= high):
+        raise InputError(f"{name} must be a number from {low:g} to {high:,g}, not {value!r}.")
+
+
+def check_choice(name: str, value: Any, choices: Any) -> None:
+    if value not in list(choices):
+        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
 
 
 @dataclass(frozen=True)

@@ -118,7 +118,7 @@ def _run(
             study.model.save(save)
     result: dict[str, Any] = {"data": study.data, "target_type": graph.target_type}
     result |= {"backend": backend(choose_device(device))}
-    result |= protocol | {"split": "given" if (graph.split != "").any() else "drawn", "scores": study.scores}
+    result |= protocol | {"split": "drawn" if study.drawn else "given", "scores": study.scores}
     if hasattr(study.model, "metapaths"):
         result["metapaths"] = [{"path": path, "weight": weight} for path, weight in study.model.metapaths()]
     result["seconds"] = {**monitor.seconds, "total": time.perf_counter() - start}
@@ -142,7 +142,7 @@ def _show(graph: Any, result: dict[str, Any], out: Path | None) -> None:
         show(f"Scores on the test nodes of {split}, over {result['runs']} run(s):")
         show(scores_table(result["scores"]), soft_wrap=False)
     else:
-        show("No labelled node is a test node, so there are no scores.")
+        show("There are too few labels to hold any out, so there are no scores.")
     if "metapaths" in result:
         show("Metapaths, by weight:")
         for each in result["metapaths"][:5]:

@@ -13,7 +13,7 @@ from gchgnn.io.cells import blank_missing, encode, fits, plain_integers
 from gchgnn.io.label_column import looks_like_classes
 from gchgnn.io.sheet import Sheet
 
-NO_ATTRIBUTE = "|".join([columns.ID, columns.ID_LIKE, columns.NAME, columns.SPLIT, columns.ROW_NUMBER])
+_NO_ATTRIBUTE = "|".join([columns.ID, columns.ID_LIKE, columns.NAME, columns.SPLIT, columns.ROW_NUMBER])
 
 
 def node_column(sheet: Sheet, others: list[str], reading: Reading, hints: Reading) -> str:
@@ -34,7 +34,7 @@ def with_node_columns(sheet: Sheet, others: list[str], reading: Reading, hints: 
     label = label or sheet.only(
         columns.matching(others, columns.NODE_LABEL, columns.NODE_LABEL_LIKE), "node label", flag
     )
-    others = [name for name in others if name != label and not columns.matching([name], NO_ATTRIBUTE)]
+    others = [name for name in others if name != label and not columns.matching([name], _NO_ATTRIBUTE)]
     numeric = [name for name in others if is_numeric(sheet.columns[name])]
     classes = [name for name in others if name not in numeric and looks_like_classes(sheet.columns[name])]
     label = label or sheet.only(classes, "node label", flag)

@@ -3,8 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from numbers import Real
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -19,13 +18,13 @@ from torch.nn.functional import cross_entropy
 from gchgnn.errors import DataWarning, InputError
 from gchgnn.graphs.labels import encode_classes
 from gchgnn.monitor import Monitor
-from gchgnn.nodes.convert import as_node_graph
+from gchgnn.nodes.convert import as_array, as_node_graph
 from gchgnn.nodes.features import Scaling
-from gchgnn.nodes.graph import NodeGraph, only, split_of
+from gchgnn.nodes.graph import NodeGraph, Relation, only, split_of
 from gchgnn.nodes.protocol import completed
 from gchgnn.nodes.sparse import Sparse
 from gchgnn.runtime import running
-from gchgnn.settings import Settings, check_integer
+from gchgnn.settings import Settings, check_integer, check_number
 from gchgnn.storage.folder import write_folder
 from gchgnn.storage.layout import array_as_json, array_from_json
 from gchgnn.targets import MAX_CLASSES
@@ -61,10 +60,11 @@ class NodeClassifier(BaseEstimator):
         are the graph's own split. Without one all labelled nodes train, and without `valid` a fifth of those validate.
         """
         graph = as_node_graph(graph, y, features=features, target_type=target_type)
-        given = train is not None or valid is not None
-        split = split_of({"train": train, "valid": valid}, len(graph.targets), graph.name) if given else graph.split
-        if train is None and given:
-            split = np.where((split == "") & (graph.split == "test"), "test", split)
+        given = {part: as_array(nodes) for part, nodes in (("train", train), ("valid", valid)) if nodes is not None}
+        split = split_of(given, len(graph.targets), graph.name)
+        if train is not None and not (split == "train").any():
+            raise InputError("train names no node.")
+        split = np.where((split == "") & ~np.isin(graph.split, list(given)), graph.split, split)
         return self._fit(graph, completed(split, graph.labels, self._settings()._seed()), Monitor())
 
     def predict_proba(self, graph: Any, *, features: Any = None) -> np.ndarray:
@@ -72,7 +72,7 @@ class NodeClassifier(BaseEstimator):
         check_is_fitted(self)
         graph = as_node_graph(graph, features=features, target_type=self.target_type_)
         with running(self._settings()) as device, torch.no_grad():
-            inputs = self._inputs(graph, next(self.network_.to(device).eval().parameters()))
+            inputs = self._inputs(self._reweighted(graph), next(self.network_.to(device).eval().parameters()))
             return self._scores(inputs, torch.tensor(graph.targets, device=device)).softmax(1).cpu().numpy()
 
     def predict(self, graph: Any, *, features: Any = None) -> np.ndarray:
@@ -84,7 +84,8 @@ class NodeClassifier(BaseEstimator):
         check_is_fitted(self)
         manifest = {"kind": self._kind, "parameters": self._fitted_with, "classes": array_as_json(self.classes_)}
         manifest |= {"target_type": self.target_type_, "epoch": self.epoch_, "validation_f1": self.validation_f1_}
-        manifest |= {"features": self.scaling_.names, "measured": self.scaling_.measured} | self._learned()
+        manifest |= {"features": self.scaling_.names, "measured": self.scaling_.measured}
+        manifest |= {"columns": self.scaling_.columns, "units": list(self.units_.items())} | self._learned()
         arrays = {f"network/{name}": value for name, value in self.network_.state_dict().items()}
         arrays |= {"means": torch.tensor(self.scaling_.means), "spreads": torch.tensor(self.scaling_.spreads)}
         write_folder(Path(path).expanduser(), manifest, arrays, {})
@@ -94,7 +95,10 @@ class NodeClassifier(BaseEstimator):
         self.target_type_, self.epoch_ = manifest["target_type"], manifest["epoch"]
         self.validation_f1_ = manifest["validation_f1"]
         names, means, spreads = manifest["features"], arrays.pop("means").numpy(), arrays.pop("spreads").numpy()
-        self.scaling_ = Scaling(names and tuple(names), tuple(manifest["measured"]), means, spreads)
+        self.scaling_ = Scaling(
+            names and tuple(names), tuple(manifest["columns"]), tuple(manifest["measured"]), means, spreads
+        )
+        self.units_ = {Relation(*edge): unit for edge, unit in manifest["units"]}
         with self._seeded() as device:
             self.network_ = self._network(len(means), len(self.classes_)).to(device).eval()
         try:
@@ -130,10 +134,11 @@ class NodeClassifier(BaseEstimator):
         self._check()
         classes, codes = _classes(graph, split)
         with self._seeded() as device:
+            self.units_ = {edge: _unit(matrix) for edge, matrix in graph.relations.items()}
             self._adapt(graph)
             self.classes_, self.target_type_, self.scaling_ = classes, graph.target_type, Scaling.of(graph)
             network = self.network_ = self._network(graph.features.shape[1], len(classes)).to(device)
-            inputs = self._inputs(graph, next(network.parameters()))
+            inputs = self._inputs(self._reweighted(graph), next(network.parameters()))
             train, valid = (
                 [
                     torch.tensor(values[(split == part) & (codes >= 0)], device=device)
@@ -174,6 +179,11 @@ class NodeClassifier(BaseEstimator):
         f1 = (2 * codes[predicted == codes].bincount(minlength=count) / sizes)[sizes > 0]
         return f1.mean().item(), -cross_entropy(scores, codes).item()
 
+    def _reweighted(self, graph: NodeGraph) -> NodeGraph:
+        """Weights compete with a node's own, which is 1, so their unit must not matter."""
+        relations = {edge: m / (self.units_.get(edge) or _unit(m)) for edge, m in graph.relations.items()}
+        return replace(graph, relations=relations)
+
     def _features(self, graph: NodeGraph, like: Tensor) -> Sparse:
         return Sparse.of(self.scaling_(graph), like)
 
@@ -200,14 +210,9 @@ class NodeClassifier(BaseEstimator):
         return cross_entropy(self._scores(inputs, nodes), codes)
 
 
-def check_number(name: str, value: Any, low: float, high: float) -> None:
-    if not (isinstance(value, Real) and low <= float(value) <= high):
-        raise InputError(f"{name} must be a number from {low:g} to {high:,g}, not {value!r}.")
-
-
-def check_choice(name: str, value: Any, choices: Any) -> None:
-    if value not in list(choices):
-        raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+def _unit(matrix: Any) -> float:
+    positive = matrix.data[matrix.data > 0]
+    return float(positive.mean(dtype=np.float64)) if len(positive) else 1.0
 
 
 def _classes(graph: NodeGraph, split: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -220,6 +225,11 @@ def _classes(graph: NodeGraph, split: np.ndarray) -> tuple[np.ndarray, np.ndarra
         raise InputError(f"{graph.name} has {found} to train on, and at least two classes are needed.{hint}")
     if len(trained) > MAX_CLASSES:
         raise InputError(f"{graph.name} has {len(trained):,} classes; the limit is {MAX_CLASSES:,}. Are they numbers?")
+    if len(trained) > max(20, 0.8 * (split == "train").sum()):
+        message = (
+            f"Nearly every training node has a class of its own, of {len(trained):,}. Are the labels names or numbers?"
+        )
+        warnings.warn(f"{message} In a table, name the classes with --label-column.", DataWarning, stacklevel=1)
     for name in np.delete(seen, trained).tolist():
         warn_of_untrained(name)
     return seen[trained], np.where(np.isin(codes, trained), trained.searchsorted(codes), -1)

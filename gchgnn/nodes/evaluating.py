@@ -1,5 +1,6 @@
 """Repeated runs of a node classifier, beside its controls."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,27 +9,31 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from gchgnn.errors import InputError
+from gchgnn.errors import DataWarning, InputError
 from gchgnn.evaluation.metrics import Round, Summary, score_classes, summarise
 from gchgnn.graphs import canonical_text
 from gchgnn.graphs.labels import encode_classes
+from gchgnn.io.columns import listed
 from gchgnn.io.tables import Columns
 from gchgnn.monitor import Monitor
-from gchgnn.nodes.base import NodeClassifier, check_number, warn_of_untrained
+from gchgnn.nodes.base import NodeClassifier, warn_of_untrained
 from gchgnn.nodes.convert import as_node_graph
 from gchgnn.nodes.gcn_classifier import GCNClassifier
 from gchgnn.nodes.graph import NodeGraph
 from gchgnn.nodes.imssl_classifier import ImSSLClassifier
 from gchgnn.nodes.protocol import completed, imbalanced
-from gchgnn.settings import check_integer
+from gchgnn.settings import check_integer, check_number
 
 
 @dataclass(frozen=True, eq=False)
 class NodeStudy:
     graph: NodeGraph
     scores: dict[str, Summary]  # on the test nodes, for "model" and each control; empty if there are none
-    model: NodeClassifier  # the run that was best on its validation nodes; without a given split, a fit on all labels
+    model: (
+        NodeClassifier  # the run that was best on its validation nodes; if test nodes were drawn, a fit on all labels
+    )
     split: np.ndarray  # of that model
+    drawn: bool  # whether each run drew its test nodes
 
     @property
     def data(self) -> dict[str, int]:
@@ -36,7 +41,8 @@ class NodeStudy:
         counts = {"nodes": sum(self.graph.counts), "edges": self.graph.undirected().nnz // 2}
         counts |= {"features": self.graph.features.shape[1], "targets": len(codes)}
         counts |= {"labelled": int((codes >= 0).sum()), "classes": len(classes)}
-        return counts | {part: int((self.split == part).sum()) for part in ("train", "valid", "test")}
+        parts = () if self.drawn else ("train", "valid", "test")
+        return counts | {part: int((self.split == part).sum()) for part in parts}
 
     def predictions(self) -> Columns:
         """A row for every node of the target type."""
@@ -87,10 +93,11 @@ def evaluate_nodes(
             rounds["model"].append(_scored(model, graph, split))
             for name, control in _controls(estimator).items() if controls else ():
                 rounds[name].append(_scored(fitted(control, split, seed), graph, split))
-    if best is None or not (graph.split != "").any():
+    drawn = not (completed(graph.split, graph.labels, first) == "test").any()
+    if best is None or drawn:
         split = split_for(first, False)
         best = fitted(estimator, split, first), split
-    return NodeStudy(graph, {name: summarise(own) for name, own in rounds.items()}, *best)
+    return NodeStudy(graph, {name: summarise(own) for name, own in rounds.items()}, *best, drawn)
 
 
 def _controls(estimator: NodeClassifier) -> dict[str, NodeClassifier]:
@@ -108,6 +115,9 @@ def _scored(model: NodeClassifier, graph: NodeGraph, split: np.ndarray) -> Round
     known, test = [place[canonical_text(name)] for name in model.classes_], split == "test"
     for code in np.setdiff1d(codes[test], np.r_[known, codes[split == "valid"]]):
         warn_of_untrained(classes.tolist()[code])
+    if len(untested := np.setdiff1d(known, codes[test])):
+        names = listed([str(name) for name in classes[untested]])
+        warnings.warn(f"No test node has the class {names}, so the scores say little of it.", DataWarning, stacklevel=1)
     evidence = np.zeros((test.sum(), len(classes)))
     evidence[:, known] = model.predict_proba(graph)[test]
     rarest = known[np.bincount(codes[split == "train"], minlength=len(classes))[known].argmin()]

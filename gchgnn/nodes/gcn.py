@@ -1,13 +1,13 @@
 """The two-layer graph convolutional network (Kipf and Welling, ICLR 2017), and the view of a graph that it reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from gchgnn.nodes.convert import as_node_graph
+from gchgnn.nodes.convert import as_matrix, as_node_graph
 from gchgnn.nodes.sparse import Sparse, dropout, dropout_dense
 
 
@@ -18,10 +18,14 @@ class View:
     present: Tensor | None = None  # a mask of the nodes, if some were dropped
 
     @staticmethod
-    def of(graph: Any, like: Tensor) -> "View":
+    def of(graph: Any, like: Tensor, features: Any = None) -> "View":
         if isinstance(graph, View):
-            return graph
-        graph = as_node_graph(graph)
+            return (
+                graph
+                if features is None
+                else replace(graph, features=Sparse.of(as_matrix(features, "The features"), like))
+            )
+        graph = as_node_graph(graph, features=features)
         return View(Sparse.of(graph.features, like), Sparse.of(graph.undirected(), like))
 
     @cached_property
@@ -42,8 +46,12 @@ class GCN(nn.Module):
         self.bias = nn.Parameter(torch.zeros(dim))
         self.output = nn.Linear(dim, out_features)
 
-    def forward(self, graph: Any) -> Tensor:
-        view = View.of(graph, self.weight)
+    def prepare(self, graph: Any, features: Any = None) -> View:
+        """The argument of `forward` for a graph, which spares it the conversion at each call."""
+        return View.of(graph, self.weight, features)
+
+    def forward(self, graph: Any, features: Any = None) -> Tensor:
+        view = self.prepare(graph, features)
         hidden = view.smooth(dropout(view.features, self.dropout, self.training) @ self.weight) + self.bias
         hidden = dropout_dense(hidden.relu(), self.dropout, self.training)
         return view.smooth(hidden @ self.output.weight.T) + self.output.bias

@@ -7,11 +7,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from gchgnn.nodes.base import NodeClassifier, check_choice
+from gchgnn.nodes.base import NodeClassifier
 from gchgnn.nodes.gcn import GCN, View
 from gchgnn.nodes.graph import NodeGraph
 from gchgnn.nodes.sparse import Sparse
 from gchgnn.ops.ragged import pointers
+from gchgnn.settings import check_choice
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -36,7 +36,7 @@ class NodeGraph:
     feature_names: tuple[str, ...] | None = None
     measured: tuple[int, ...] = ()  # columns in the user's units, in which an absent entry is a missing value
     name: str = "The graph"
-    feature_columns: tuple[str, ...] = ()  # of a table
+    feature_columns: tuple[str, ...] = ()  # of a table, or the `x` of each type
     files: tuple[str, ...] = ()  # the tables
 
     def __post_init__(self) -> None:
@@ -114,6 +114,8 @@ def split_of(parts: dict[str, Any], count: int, place: str) -> np.ndarray:
     for part, nodes in parts.items():
         if nodes is None or not (nodes := np.asarray(nodes)).size:
             continue
+        if nodes.shape == (count,) and count > 2 and np.isin(nodes, (0, 1)).all():
+            nodes = nodes.astype(bool)
         numbers = nodes.dtype.kind in "iu" and nodes.ndim == 1 and nodes.min() >= 0 and nodes.max() < count
         if not numbers and (nodes.dtype != bool or nodes.shape != (count,)):
             raise InputError(f"{place}: the {part} nodes must be a mask of {count:,}, or numbers below that.")

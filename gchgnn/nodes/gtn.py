@@ -64,18 +64,21 @@ class GTN(nn.Module):
         self.weight = nn.Parameter(nn.init.xavier_uniform_(torch.empty(in_features, dim)))
         self.hidden, self.output = nn.Linear(channels * dim, dim), nn.Linear(dim, classes)
 
-    def prepare(self, graph: Any) -> tuple[Candidates, Sparse]:
+    def prepare(self, graph: Any, features: Any = None) -> tuple[Candidates, Sparse]:
         """The arguments of `forward` for a graph, which spare it the conversion at each call."""
-        graph = as_node_graph(graph)
+        graph = as_node_graph(graph, features=features)
         if len(graph.relations) != self.edge_types:
             raise InputError(f"The graph has {len(graph.relations)} edge types, and the network {self.edge_types}.")
-        return Candidates.of(list(graph.relations.values()), self.weight), Sparse.of(graph.features, self.weight)
+        return Candidates.of([graph.relations[edge] for edge in sorted(graph.relations)], self.weight), Sparse.of(
+            graph.features, self.weight
+        )
 
-    def embed(self, graph: Any, features: Tensor | Sparse | None = None, nodes: Tensor | None = None) -> Tensor:
+    def embed(self, graph: Any, features: Any = None, nodes: Tensor | None = None) -> Tensor:
         """Z, [nodes, channels × dim]. `features` take the place of the graph's own."""
-        if not isinstance(graph, Candidates) or features is None:
-            graph, own = self.prepare(graph)
-            features = own if features is None else features
+        ready = isinstance(features, Tensor | Sparse)
+        if not (ready and isinstance(graph, Candidates)):
+            graph, own = self.prepare(graph, None if ready else features)
+            features = features if ready else own
         projected = dropout(features, self.dropout, self.training) @ self.weight
         # The column of ones becomes the degrees. Dividing by them once equals dividing after every layer.
         start, channels = pad(projected, (0, 1), value=1), []
@@ -90,8 +93,8 @@ class GTN(nn.Module):
             channels.append((walked[:, :-1] / degrees.where(linked, 1) + itself) / (1 + linked))
         return torch.cat(channels, 1).relu()
 
-    def forward(self, graph: Any, features: Tensor | Sparse | None = None, nodes: Tensor | None = None) -> Tensor:
-        """[nodes, classes], for all nodes or those given. PyG's node types are numbered in alphabetical order."""
+    def forward(self, graph: Any, features: Any = None, nodes: Tensor | None = None) -> Tensor:
+        """[nodes, classes], for all nodes or those given. Node and edge types are in alphabetical order."""
         embedded = dropout_dense(self.embed(graph, features, nodes), self.dropout, self.training)
         return self.output(self.hidden(embedded).relu())
 

@@ -11,11 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
 from gchgnn.errors import DataWarning, InputError
-from gchgnn.nodes.base import NodeClassifier, check_number
+from gchgnn.nodes.base import NodeClassifier
 from gchgnn.nodes.graph import NodeGraph, Relation
 from gchgnn.nodes.gtn import GTN, Candidates
 from gchgnn.nodes.sparse import Sparse
-from gchgnn.settings import check_integer
+from gchgnn.settings import check_integer, check_number
 
 _REVERSE = "reverse of "
 
@@ -57,7 +57,7 @@ class GTNClassifier(NodeClassifier):
 
     def _adapt(self, graph: NodeGraph) -> None:
         """A metapath must be able to come back, so an edge type whose reverse is missing gets one."""
-        if not graph.relations:
+        if not any(matrix.nnz for matrix in graph.relations.values()):
             raise InputError(f"{graph.name} has no edges, so there are no metapaths to learn.")
         self.relations_ = sorted(graph.relations)
         for edge in sorted(graph.relations):
@@ -79,7 +79,7 @@ class GTNClassifier(NodeClassifier):
     def _optimiser(self) -> torch.optim.Optimizer:
         # A decay that is added to the gradient would drown the small gradients of one-hot features.
         selections, *others = self.network_.parameters()
-        own = {"params": [selections], "lr": self.selection_rate, "weight_decay": 0}
+        own: dict[str, Any] = {"params": [selections], "lr": self.selection_rate, "weight_decay": 0}
         return torch.optim.AdamW([own, {"params": others}], self.rate, weight_decay=self.weight_decay, fused=True)
 
     def _inputs(self, graph: NodeGraph, like: Tensor) -> tuple[Candidates, Sparse]:

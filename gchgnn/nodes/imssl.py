@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import permutations
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
@@ -14,6 +15,7 @@ from gchgnn.nodes.augmentations import AUGMENTATIONS
 from gchgnn.nodes.gcn import GCN, View
 from gchgnn.ops.contrast import contrast
 from gchgnn.ops.ragged import Ragged
+from gchgnn.settings import check_choice, check_integer, check_number
 
 EncoderFactory = Callable[[int, int], nn.Module]  # from the two widths to a module of (x, edge_index)
 
@@ -27,6 +29,18 @@ class Objective:
     divergence: str = "squared"
     tau: float = 0.5
     contrasted: int | None = 512  # nodes drawn for the contrast at each step; None for all
+
+    def __post_init__(self) -> None:
+        if np.shape(self.weights) != (3,):
+            raise InputError(f"weights must be three numbers, not {self.weights!r}.")
+        for weight, least in zip(self.weights, (0.001, 0, 0), strict=True):
+            check_number("The first of the weights" if least else "Each of the weights", weight, least, 1000)
+        check_integer("views", self.views or 0, 2, 8)
+        check_integer("contrasted", self.contrasted, 2, 2**30)
+        check_choice("augmentation", self.augmentation, AUGMENTATIONS)
+        check_choice("divergence", self.divergence, ("kl", "squared"))
+        check_number("share", self.share, 0, 0.99)
+        check_number("tau", self.tau, 0.01, 100)
 
 
 class _OfEdges(nn.Module):
@@ -59,29 +73,30 @@ class ImSSL(nn.Module):
         )
         self.output = nn.Linear(dim, classes)
 
-    def prepare(self, graph: Any) -> View:
+    def prepare(self, graph: Any, features: Any = None) -> View:
         """The argument of `forward` and `loss` for a graph, which spares them the conversion at each call."""
-        return View.of(graph, self.output.weight)
+        return View.of(graph, self.output.weight, features)
 
-    def embed(self, graph: Any) -> Tensor:
-        view = self.prepare(graph)
+    def embed(self, graph: Any, features: Any = None) -> Tensor:
+        view = self.prepare(graph, features)
         embedded, shape = self.encoder(view), (view.edges.shape[0], self.output.in_features)
         if embedded.shape != shape:
             raise InputError(f"The encoder must give a matrix of the shape {shape}, not {tuple(embedded.shape)}.")
         return embedded
 
-    def forward(self, graph: Any) -> Tensor:
-        return self.output(self.embed(graph))
+    def forward(self, graph: Any, features: Any = None) -> Tensor:
+        return self.output(self.embed(graph, features))
 
     def loss(
         self,
         graph: Any,
         nodes: Tensor,
         classes: Tensor,
-        objective: Objective = Objective(),
+        objective: Objective | None = None,
         class_weights: Tensor | None = None,
     ) -> Tensor:
         """λ₁ L_CE + λ₂ L_SCL + λ₃ L_SSL on new random views, given the `classes` of some `nodes`."""
+        objective, nodes = objective or Objective(), nodes.nonzero()[:, 0] if nodes.dtype == torch.bool else nodes
         original, (supervised, semantic, contrastive) = self.prepare(graph), objective.weights
         scores = self(original)
         loss = supervised * cross_entropy(scores.index_select(0, nodes), classes, class_weights)

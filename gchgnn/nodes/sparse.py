@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from gchgnn.errors import InputError
 from gchgnn.ops.ragged import pointers
 
 
@@ -54,6 +55,10 @@ class Sparse:
         return self.values.new_zeros(self.shape).index_put_((self.rows, self.columns), self.values, accumulate=True)
 
     def __matmul__(self, dense: Tensor) -> Tensor:
+        if len(dense) != self.shape[1]:
+            raise InputError(
+                f"The graph gives {self.shape[1]:,} features or nodes where the network has {len(dense):,}."
+            )
         return _ThroughTranspose.apply(_product(self.row_ptr, self.columns, self.values, dense), self, dense)
 
 

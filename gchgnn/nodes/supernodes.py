@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from gchgnn.errors import InputError
 from gchgnn.estimators import GChgnn
+from gchgnn.estimators.base import Estimator
 from gchgnn.graphs import as_collection
 from gchgnn.graphs.labels import encode_classes
 
@@ -25,6 +26,8 @@ def supernode_graph(graphs: Any, model: Any = None) -> Any:
         raise InputError("HeteroData needs PyTorch Geometric. Install it with: pip install torch-geometric") from None
     if model is None:
         model = GChgnn(dim=1, epochs=0).fit(graphs := as_collection(graphs))
+    if not isinstance(model, Estimator):
+        raise InputError(f"The supernodes come from a fitted GChgnn estimator, not from a {type(model).__name__}.")
     check_is_fitted(model)
     graphs, vocabulary, data, start = model._graphs(graphs), model.model_.encoder.vocabulary, HeteroData(), 0
     features = model._describe(graphs)

@@ -13,13 +13,14 @@ from gchgnn.graphs.labels import is_labelled
 from gchgnn.io import columns
 from gchgnn.io.cells import as_graph_labels, as_objects, blank_missing, encode, plain_integers, text_array
 from gchgnn.io.edge_table import filled_keys
-from gchgnn.io.node_table import NO_ATTRIBUTE, is_numeric, numbers
+from gchgnn.io.node_table import is_numeric, numbers
 from gchgnn.io.sheet import Sheet, numbered
 from gchgnn.nodes.graph import MAX_RELATIONS, MAX_TYPES, UNNAMED, NodeGraph, relations_of
 
 _TYPE = r"((node|vertex) ?)?(type|kind)"
 _LABEL = r"((node|class) ?)?(labels?|class)|y"
 _END_TYPES = r"(source|src|from)( node)? ?type", r"(target|tgt|dst|dest|destination|to)( node)? ?type"
+_NO_FEATURE = rf"{columns.ID}|(node )?name|title|{columns.ROW_NUMBER}|(is |in )?(train|val|valid|test)( mask)?"
 _APART = "\x1f"  # between a type and an id
 
 
@@ -83,14 +84,18 @@ def read_tables(nodes: Sheet, edges: Sheet, given: Columns, target_type: str | N
     if target_type is None and len(labelled) == 1:
         target_type = labelled[0]
     if target_type is None or target_type not in types:
-        raise nodes.error(f"say which nodes to classify, with --target-type: one of {columns.listed(labelled)}.")
+        hint = f" If the column {kind!r} holds no node types, list it in --feature-columns." if kind else ""
+        raise nodes.error(f"say which nodes to classify, with --target-type: one of {columns.listed(labelled)}.{hint}")
     targets = np.flatnonzero(type_of == types.index(target_type))
 
     if given.feature_columns is None:
-        others = [name for name in choose.free if not columns.matching([name], NO_ATTRIBUTE)]
+        others = [name for name in choose.free if not columns.matching([name], _NO_FEATURE)]
         chosen = [name for name in others if is_numeric(nodes.columns[name]) or _recurs(nodes.columns[name])]
-        if prose := [name for name in others if name not in chosen]:
-            nodes.warn(f"few texts recur in {columns.listed(prose)}, which therefore gives no features.")
+        if unused := [name for name in choose.free if name not in chosen]:
+            nodes.warn(
+                f"{columns.listed(unused)} is not used. "
+                "Name features with --feature-columns, and a split with --split-column."
+            )
     else:
         chosen = [str(nodes.given(name, None, "--feature-columns")) for name in dict.fromkeys(given.feature_columns)]
         if label in chosen:

@@ -8,7 +8,17 @@ import torch
 from sklearn.base import clone
 
 from gchgnn import DataWarning, GChgnn, InputError, demo_graphs, load
-from gchgnn.nodes import GCNClassifier, GTNClassifier, ImSSLClassifier, as_node_graph, evaluate_nodes, supernode_graph
+from gchgnn.nodes import (
+    GCN,
+    GTN,
+    GCNClassifier,
+    GTNClassifier,
+    ImSSL,
+    ImSSLClassifier,
+    as_node_graph,
+    evaluate_nodes,
+    supernode_graph,
+)
 from gchgnn.nodes.protocol import completed, imbalanced
 from gchgnn.supernodes.vocabulary import Vocabulary
 from tests.nodes.made import communities
@@ -56,6 +66,64 @@ def test_test_labels_change_nothing_and_an_isolated_node_goes_by_its_features(ki
     a, b = (kind(epochs=30).fit(graph, y).predict_proba(graph) for y in (np.r_[Y, :3], np.r_[Y[:90], [7] * 63]))
     np.testing.assert_array_equal(a, b)
     assert a[-3:].argmax(1).tolist() == [0, 1, 2]
+
+
+@each
+def test_the_unit_of_the_edge_weights_has_no_say(kind):
+    small, large = (
+        kind(epochs=5).fit(EDGES * unit, Y, features=X).predict_proba(EDGES * unit, features=X) for unit in (1e-3, 1e13)
+    )
+    np.testing.assert_allclose(small, large, atol=1e-4)
+
+
+def test_a_part_that_is_not_given_is_the_graphs_own_and_masks_may_be_numbers():
+    expected = GCNClassifier(epochs=5).fit(GRAPH).predict_proba(GRAPH)
+    for part in "train", "valid":
+        model = GCNClassifier(epochs=5).fit(GRAPH, **{part: (part == SPLIT).astype(np.uint8)})
+        np.testing.assert_array_equal(model.predict_proba(GRAPH), expected)
+
+
+def test_minus_one_is_unknown_in_pyg_and_elsewhere_a_class_with_a_warning():
+    y = np.where(np.arange(150) < 60, Y, -1)
+    data = pyg.Data(x=torch.tensor(X), edge_index=ENDS)
+    assert GCNClassifier(epochs=0).fit(data, torch.tensor(y)).classes_.tolist() == [0, 1, 2]
+    with pytest.warns(DataWarning, match="-1 is a class"):
+        assert GCNClassifier(epochs=0).fit(EDGES, y).classes_.tolist() == [-1, 0, 1, 2]
+
+
+def test_labels_that_are_names_and_classes_too_small_to_test_get_a_warning():
+    with pytest.warns(DataWarning, match="a class of its own"):
+        GCNClassifier(epochs=0).fit(EDGES, np.arange(150))
+    with pytest.warns(DataWarning, match="No test node has the class '9', so"):
+        evaluate_nodes(as_node_graph(EDGES, np.r_[Y[:147], 8, 8, 9]), GCNClassifier(epochs=0), runs=1)
+
+
+def test_hetero_features_are_found_by_type_when_the_numbers_of_nodes_change():
+    def made(items, tags, width=30):
+        data = pyg.HeteroData(user={"x": torch.tensor(X[:, :width]), "y": torch.tensor(Y)})
+        data["item"].num_nodes, data["tag"].num_nodes = items, tags
+        data["user", "has", "tag"].edge_index = torch.stack([torch.arange(150), torch.tensor(Y)])
+        data["user", "buys", "item"].edge_index = torch.zeros(2, 0, dtype=torch.int64)
+        return data
+
+    model = GTNClassifier(epochs=3).fit(made(20, 10))
+    np.testing.assert_allclose(model.predict_proba(made(19, 12)), model.predict_proba(made(20, 10)), atol=1e-6)
+    with pytest.raises(InputError, match=r"lacks the features .user\.x of width 30"):
+        model.predict(made(21, 10, 29))
+    with pytest.raises(InputError, match="target type 'user', and not 'tag'"):
+        GTNClassifier().fit(as_node_graph(made(20, 10)), target_type="tag")
+
+
+@pytest.mark.parametrize(
+    "make", [lambda width: GTN(width, 3, 2), lambda width: ImSSL(width, 3), lambda width: GCN(width, 3)]
+)
+def test_a_module_takes_features_in_any_form_and_edge_types_in_any_order(make):
+    network, chain = make(30).eval(), sp.eye_array(150, k=1)
+    expected = network({"a": EDGES, "b": chain}, torch.tensor(X))
+    for features in X, sp.csr_matrix(X):
+        torch.testing.assert_close(network({"b": chain, "a": EDGES}, features), expected)
+    with pytest.raises(InputError, match="30 features or nodes where the network has 31"):
+        make(31)([EDGES, chain], X)
 
 
 def test_the_epoch_that_is_best_on_validation_nodes_is_kept():
@@ -111,6 +179,7 @@ def test_without_a_split_one_is_drawn_and_the_last_fit_has_all_labels():
         (lambda: GCNClassifier().fit(EDGES, Y, features=X * np.nan), "NaN or infinite, at node number 0"),
         (lambda: GCNClassifier().fit(EDGES[:9], Y), r"is \(9, 150\)"),
         (lambda: GCNClassifier().fit(-EDGES, Y), "not negative"),
+        (lambda: GCNClassifier().fit(GRAPH, train=[]), "train names no node"),
         (lambda: GCNClassifier().fit("cora.npz"), r"read_nodes\(path\)"),
         (lambda: GCNClassifier().fit(GRAPH, train=[1, 2], valid=[2]), "node 2 is both a train and a valid"),
         (lambda: GCNClassifier(epochs=0).fit(GRAPH).predict(EDGES), "150 features, and the model was fitted on 30"),

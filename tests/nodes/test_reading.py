@@ -99,12 +99,20 @@ def test_a_faulty_table_gets_its_place_and_cause(read, change, cause):
 
 
 def test_a_model_finds_its_features_by_name_in_other_tables(read):
-    model = GCNClassifier(epochs=3).fit(read(), train=[0, 1])
+    model = GCNClassifier(epochs=3).fit(read(), train=[0, 1], valid=[])
     header, *rows = NODES.splitlines()
-    other = read("\n".join([header, "u0,user,900,green,,", *rows[::-1]]))
-    np.testing.assert_allclose(model.predict_proba(other)[:0:-1], model.predict_proba(read()), atol=1e-6)
-    with pytest.raises(InputError, match="no numbers in a column 'age'"):
-        model.predict(read(feature_columns=["colour"]))
+    other = read("\n".join([header.upper(), "u0,user,900,green,,", *rows[::-1]]))
+    with pytest.warns(DataWarning, match="did not see, such as 'COLOUR=green'"):
+        np.testing.assert_allclose(model.predict_proba(other)[:0:-1], model.predict_proba(read()), atol=1e-6)
+    for kept, lost in ("age", "colour"), ("colour", "age"):
+        with pytest.raises(InputError, match=f"lacks the features '{lost}'"):
+            model.predict(read(feature_columns=[kept]))
+
+
+def test_columns_that_give_no_features_are_named(read):
+    with pytest.warns(DataWarning, match="'train_mask' is not used"):
+        graph = read("id,fold_change,train_mask,label\nu1,2,1,a\nu2,3,0,b\ni1,1,0,\n")
+    assert graph.feature_names == ("fold_change",)
 
 
 def write_npz(path, **changes):
