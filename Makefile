@@ -23,7 +23,7 @@ BENCH_RESULTS := build/bench$(if $(QUICK),-quick)
 
 bench: $(addprefix bench-,$(BENCH_PARTS))
 
-# These measure accuracy, and take an hour together.
+# These measure accuracy, and take over an hour together.
 bench-studies: $(addprefix bench-,ablation gtn imssl joined)
 
 bench-%: $(VENV)/installed-bench
