@@ -32,7 +32,8 @@ def hardware(parts: dict[str, list[Run]]) -> str:
     for part, (run, *_) in parts.items():
         cpu, build = run.machine["cpu"], run.machine["gchgnn"]
         text = (
-            f"{build['threads']} thread(s) of {cpu.get('brand_raw', run.machine['machine'])} ({build['simd']} kernels), "
+            f"{build['threads']} thread(s) of {cpu.get('brand_raw', run.machine['machine'])} "
+            f"({build['simd']} kernels), "
             f"with torch {build['torch']} and Python {run.machine['python_version']} on {run.machine['system']}"
         )
         machines.setdefault(text, []).append(part)
