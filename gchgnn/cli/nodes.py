@@ -11,20 +11,12 @@ from typing import Annotated, Any
 from typer import Argument, Option, Typer
 
 from gchgnn.cli.display import console, progress_bar, scores_table
-from gchgnn.cli.options import Device, Json, Threads
+from gchgnn.cli.options import Device, Json, Threads, evaluation_option, model_option
 from gchgnn.errors import InputError
 
 app = Typer(help="Classify the nodes of one graph.", no_args_is_help=True)
 
 _DATA = "An .npz file, a table of edges with --nodes, or a folder with nodes.csv and edges.csv."
-
-
-def _model(text: str, *flags: str) -> Any:
-    return Option(*flags, help=text, rich_help_panel="Model")
-
-
-def _evaluation(text: str, *flags: str) -> Any:
-    return Option(*flags, help=text, rich_help_panel="Evaluation")
 
 
 def _reading(text: str, metavar: str = "NAME") -> Any:
@@ -46,16 +38,18 @@ def _given(**values: Any) -> dict[str, Any]:
 def _run(
     make: Callable[[], Any],
     data: Annotated[str, Argument(help=_DATA, metavar="DATA", show_default=False)],
-    dim: Annotated[int | None, _model("The network's width. By default 64.")] = None,
-    epochs: Annotated[int | None, _model("The most epochs; validation nodes choose among them.")] = None,
-    seed: Annotated[int, _model("Seeds the first run.")] = 0,
-    runs: Annotated[int, _evaluation("Fit and score this often, with rising seeds.")] = 5,
-    controls: Annotated[bool, _evaluation("Also score a plain GCN under the same protocol.", "--controls")] = False,
+    dim: Annotated[int | None, model_option("The network's width. By default 64.")] = None,
+    epochs: Annotated[int | None, model_option("The most epochs; validation nodes choose among them.")] = None,
+    seed: Annotated[int, model_option("Seeds the first run.")] = 0,
+    runs: Annotated[int, evaluation_option("Fit and score this often, with rising seeds.")] = 5,
+    controls: Annotated[
+        bool, evaluation_option("Also score a plain GCN under the same protocol.", "--controls")
+    ] = False,
     imbalance_ratio: Annotated[
-        float | None, _evaluation("Minority classes keep this many times fewer training labels than the largest.")
+        float | None, evaluation_option("Minority classes keep this many times fewer training labels than the largest.")
     ] = None,
     minority: Annotated[
-        list[str] | None, _evaluation("Those classes, parted by commas. By default, the later half.")
+        list[str] | None, evaluation_option("Those classes, parted by commas. By default, the later half.")
     ] = None,
     nodes: Annotated[str | None, _reading("The table of nodes.", "FILE")] = None,
     target_type: Annotated[str | None, _reading("The type of the nodes to classify.")] = None,
@@ -168,9 +162,9 @@ def _command(make: Callable[..., Any]) -> None:
 
 @_command
 def gtn(
-    layers: Annotated[int | None, _model("Metapaths have up to one edge more than this. By default 2.")] = None,
-    channels: Annotated[int | None, _model("Metapath graphs side by side. By default 2.")] = None,
-    no_identity: Annotated[bool, _model("Learn only metapaths of full length.", "--no-identity")] = False,
+    layers: Annotated[int | None, model_option("Metapaths have up to one edge more than this. By default 2.")] = None,
+    channels: Annotated[int | None, model_option("Metapath graphs side by side. By default 2.")] = None,
+    no_identity: Annotated[bool, model_option("Learn only metapaths of full length.", "--no-identity")] = False,
 ) -> Any:
     """The Graph Transformer Network, which learns metapaths on a graph with several types of nodes or edges."""
     from gchgnn.nodes import GTNClassifier
@@ -180,9 +174,11 @@ def gtn(
 
 @_command
 def imssl(
-    augmentation: Annotated[str | None, _model("attributes, which is the default, nodes, edges or walks.")] = None,
-    no_semantic: Annotated[bool, _model("Leave the semantic constraint out.", "--no-semantic")] = False,
-    no_contrast: Annotated[bool, _model("Leave the contrast out.", "--no-contrast")] = False,
+    augmentation: Annotated[
+        str | None, model_option("attributes, which is the default, nodes, edges or walks.")
+    ] = None,
+    no_semantic: Annotated[bool, model_option("Leave the semantic constraint out.", "--no-semantic")] = False,
+    no_contrast: Annotated[bool, model_option("Leave the contrast out.", "--no-contrast")] = False,
 ) -> Any:
     """ImSSL, for a graph in which some classes have few labels."""
     from gchgnn.nodes import ImSSLClassifier

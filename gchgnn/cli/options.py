@@ -1,7 +1,7 @@
 """Arguments that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -19,3 +19,11 @@ Workers = Annotated[
     int | None, Option(help="Share the files among N local Dask workers.", metavar="N", rich_help_panel="Running")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.", rich_help_panel="Running")]
+
+
+def model_option(text: str, *flags: str) -> Any:
+    return Option(*flags, help=text, rich_help_panel="Model")
+
+
+def evaluation_option(text: str, *flags: str, metavar: str | None = None) -> Any:
+    return Option(*flags, help=text, metavar=metavar, rich_help_panel="Evaluation")

@@ -7,24 +7,16 @@ from collections.abc import Container
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
 from gchgnn.cli.display import console, progress_bar, show_study
-from gchgnn.cli.options import DATA_HELP, Device, Json, Threads
+from gchgnn.cli.options import DATA_HELP, Device, Json, Threads, evaluation_option, model_option
 from gchgnn.cli.reading import Options, reads_data
 from gchgnn.errors import InputError
 
 _JSON = ("data", "task", "backend", "protocol", "split", "scores", "target_scores", "notes", "neighbour_recall")
-
-
-def _model(text: str) -> Any:
-    return Option(help=text, rich_help_panel="Model")
-
-
-def _evaluation(text: str, *flags: str, metavar: str | None = None) -> Any:
-    return Option(*flags, help=text, metavar=metavar, rich_help_panel="Evaluation")
 
 
 def _split_names(entries: list[str], columns: Container[str]) -> list[str]:
@@ -37,30 +29,40 @@ def train(
     reading: Options,
     label_columns: list[str] | None,
     data: Annotated[str | None, Argument(help=f"{DATA_HELP} Without it, a generated demo.", metavar="[DATA]")] = None,
-    preset: Annotated[str, _model("default, or paper for the published recipe.")] = "default",
-    dim: Annotated[int | None, _model("The network's width. By default 256; 64 for paper.")] = None,
-    epochs: Annotated[int | None, _model("Passes over the graphs. By default 50 steps; 200 epochs for paper.")] = None,
-    types: Annotated[str | None, _model("Supernode types, parted by commas; auto is the default choice.")] = None,
-    smarts: Annotated[list[str] | None, _model("A SMARTS pattern whose matches are supernodes. May repeat.")] = None,
-    task: Annotated[str, _model("auto, classify or regress.")] = "auto",
-    feature_columns: Annotated[list[str] | None, _model("Covariates, parted by commas. May repeat.")] = None,
+    preset: Annotated[str, model_option("default, or paper for the published recipe.")] = "default",
+    dim: Annotated[int | None, model_option("The network's width. By default 256; 64 for paper.")] = None,
+    epochs: Annotated[
+        int | None, model_option("Passes over the graphs. By default 50 steps; 200 epochs for paper.")
+    ] = None,
+    types: Annotated[str | None, model_option("Supernode types, parted by commas; auto is the default choice.")] = None,
+    smarts: Annotated[
+        list[str] | None, model_option("A SMARTS pattern whose matches are supernodes. May repeat.")
+    ] = None,
+    task: Annotated[str, model_option("auto, classify or regress.")] = "auto",
+    feature_columns: Annotated[list[str] | None, model_option("Covariates, parted by commas. May repeat.")] = None,
     descriptors: Annotated[
         bool, Option("--descriptors", help="Use RDKit's descriptors as covariates.", rich_help_panel="Model")
     ] = False,
     no_labels: Annotated[bool, Option("--no-labels", help="Learn embeddings alone.", rich_help_panel="Model")] = False,
-    seed: Annotated[int, _model("Seeds the network and the folds.")] = 0,
+    seed: Annotated[int, model_option("Seeds the network and the folds.")] = 0,
     folds: Annotated[
         str,
-        _evaluation("A number of folds, or a file with each graph's fold. 0 skips evaluation.", metavar="N|FILE"),
+        evaluation_option("A number of folds, or a file with each graph's fold. 0 skips evaluation.", metavar="N|FILE"),
     ] = "10",
-    split: Annotated[str | None, _evaluation("scaffold or random: one split of 80, 10 and 10%.")] = None,
-    group_column: Annotated[str | None, _evaluation("A column of groups that stay together.", metavar="NAME")] = None,
-    repeats: Annotated[int, _evaluation("Evaluate this often, with other seeds.")] = 1,
-    split_column: Annotated[
-        str | None, _evaluation("A column of train, valid and test, in place of folds.", metavar="NAME")
+    split: Annotated[str | None, evaluation_option("scaffold or random: one split of 80, 10 and 10%.")] = None,
+    group_column: Annotated[
+        str | None, evaluation_option("A column of groups that stay together.", metavar="NAME")
     ] = None,
-    inductive: Annotated[bool, _evaluation("Learn embeddings again without each test fold.", "--inductive")] = False,
-    controls: Annotated[bool, _evaluation("Also score what tells you what training bought.", "--controls")] = False,
+    repeats: Annotated[int, evaluation_option("Evaluate this often, with other seeds.")] = 1,
+    split_column: Annotated[
+        str | None, evaluation_option("A column of train, valid and test, in place of folds.", metavar="NAME")
+    ] = None,
+    inductive: Annotated[
+        bool, evaluation_option("Learn embeddings again without each test fold.", "--inductive")
+    ] = False,
+    controls: Annotated[
+        bool, evaluation_option("Also score what tells you what training bought.", "--controls")
+    ] = False,
     out: Annotated[Path | None, Option(help="Save the model here.", metavar="DIR", rich_help_panel="Running")] = None,
     report: Annotated[
         Path | None, Option(help="Write an HTML report, with the controls.", metavar="FILE", rich_help_panel="Running")

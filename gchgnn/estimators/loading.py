@@ -10,17 +10,18 @@ from gchgnn.estimators.embedder import GChgnn
 from gchgnn.estimators.regressor import GChgnnRegressor
 from gchgnn.runtime import running
 from gchgnn.settings import listed
-from gchgnn.storage.folder import read_folder, saved_kind
-from gchgnn.storage.layout import unpack
+from gchgnn.storage.folder import read_folder
+from gchgnn.storage.layout import Arrays, Manifest, unpack
 from gchgnn.training.selection import named_functions
 
 _KINDS = {kind._kind: kind for kind in (GChgnn, GChgnnClassifier, GChgnnRegressor)}
 
 
 def load_for_graphs(path: Path, device: str) -> Any:
-    if saved_kind(path.expanduser()).startswith("nodes."):
+    manifest, arrays = read_folder(path.expanduser())
+    if manifest["kind"].startswith("nodes."):
         raise InputError(f"{path}: classifies nodes, not graphs. Open it in Python, with gchgnn.load.")
-    return load(path, device=device)
+    return _restore(path, manifest, arrays, None, device)
 
 
 def load(path: str | PathLike[str], *, types: Any = None, encoder: Any = None, device: str = "auto") -> Any:
@@ -31,6 +32,10 @@ def load(path: str | PathLike[str], *, types: Any = None, encoder: Any = None, d
 
         if manifest["kind"] in KINDS:
             return restore(path, manifest, arrays, encoder, device)
+    return _restore(path, manifest, arrays, types, device)
+
+
+def _restore(path: object, manifest: Manifest, arrays: Arrays, types: Any, device: str) -> Any:
     if manifest["kind"] not in _KINDS:
         raise InputError(f"{path}: holds a {manifest['kind']}, which this release does not know. Upgrade gchgnn.")
     supplied = named_functions(listed(types))

@@ -99,7 +99,7 @@ def _from_pyg(data: Any, target_type: str | None) -> NodeGraph:
     links = data.edge_items() if hasattr(data, "node_types") else [(("node", UNNAMED, "node"), data)]
     counts = {name: int(store.num_nodes or 0) for name, store in nodes.items()}
     starts = dict(zip(counts, np.cumsum([0, *counts.values()]).tolist(), strict=False))
-    by_name: dict[str, list[tuple[np.ndarray, Any]]] = {}
+    edges = []
     for (source, name, target), store in links:
         what = f"The edges {source, name, target}"
         if not {source, target} <= counts.keys():
@@ -108,8 +108,7 @@ def _from_pyg(data: Any, target_type: str | None) -> NodeGraph:
             raise InputError(f"{what} have no `edge_index`.")
         ends = checked_ends(as_array(store.edge_index), (counts[source], counts[target]), what)
         weights = as_array(getattr(store, "edge_weight", None))
-        by_name.setdefault(name, []).append((ends + np.array([[starts[source]], [starts[target]]]), weights))
-    edges = ((name, *part) for name, parts in by_name.items() for part in parts)
+        edges.append((name, ends + np.array([[starts[source]], [starts[target]]]), weights))
     type_of = np.repeat(np.arange(len(counts)), list(counts.values()))
 
     labelled = [name for name, store in nodes.items() if "y" in store] or list(nodes)

@@ -14,11 +14,11 @@ from gchgnn.nodes.graph import only
 HELD_OUT = 0.2
 
 
-def hold_out(split: np.ndarray, codes: np.ndarray, part: str, share: float, seed: int, keep: int = 1) -> np.ndarray:
+def _hold_out(split: np.ndarray, codes: np.ndarray, part: str, seed: int, keep: int = 1) -> np.ndarray:
     """The split, in which a share of each class's training nodes has moved to `part`. Each class keeps `keep`."""
     split = split.copy()
     for nodes in _by_class(split, codes, seed).values():
-        split[nodes[: min(max(1, round(share * len(nodes))), max(0, len(nodes) - keep))]] = part
+        split[nodes[: min(max(1, round(HELD_OUT * len(nodes))), max(0, len(nodes) - keep))]] = part
     return split
 
 
@@ -27,8 +27,8 @@ def completed(split: np.ndarray, labels: np.ndarray, seed: int, test: bool = Fal
     codes = encode_classes(labels)[1]
     split = np.where(codes >= 0, split if (split == "train").any() else np.where(split == "", "train", split), "")
     if test and not (split == "test").any():
-        split = hold_out(split, codes, "test", HELD_OUT, seed)
-    return split if (split == "valid").any() else hold_out(split, codes, "valid", HELD_OUT, seed, keep=2)
+        split = _hold_out(split, codes, "test", seed)
+    return split if (split == "valid").any() else _hold_out(split, codes, "valid", seed, keep=2)
 
 
 def imbalanced(

@@ -100,7 +100,7 @@ def read_tables(nodes: Sheet, edges: Sheet, given: Columns, target_type: str | N
         chosen = [str(nodes.given(name, None, "--feature-columns")) for name in dict.fromkeys(given.feature_columns)]
         if label in chosen:
             raise nodes.error(f"{label!r} is the label, so it cannot be a feature too.")
-    features, names, measured = _features(nodes, chosen, kinds, ids)
+    features, names, measured = _features(nodes, chosen, type_of, kinds, ids)
     return NodeGraph(
         types,
         tuple(np.bincount(type_of).tolist()),
@@ -142,7 +142,7 @@ def _split(nodes: Sheet, name: str | None, targets: np.ndarray) -> np.ndarray:
 
 
 def _features(
-    nodes: Sheet, chosen: list[str], kinds: pa.Array, ids: pa.Array
+    nodes: Sheet, chosen: list[str], type_of: np.ndarray, kinds: pa.Array, ids: pa.Array
 ) -> tuple[sp.csr_array, tuple[str, ...], tuple[int, ...]]:
     """Numbers as they are, and texts one-hot. The nodes of a type that has neither are one-hot themselves."""
     rows, places, values = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)], [np.zeros(0)]
@@ -164,7 +164,6 @@ def _features(
             continue
         codes, texts = encode(plain_integers(cells.take(own)))
         add(own, codes, np.ones(len(own)), [f"{name}={text}" for text in texts.to_pylist()])
-    type_of = encode(kinds)[0]
     bare = np.flatnonzero(~np.isin(type_of, type_of[np.concatenate(rows)]))
     add(bare, np.arange(len(bare)), np.ones(len(bare)), _joined(kinds, ids, " id=").take(bare).to_pylist())
     entries = np.concatenate(values), (np.concatenate(rows), np.concatenate(places))

@@ -81,10 +81,6 @@ def _read_manifest(path: Path) -> dict[str, Any]:
     return manifest
 
 
-def saved_kind(path: Path) -> str:
-    return str(_read_manifest(path).get("kind"))
-
-
 def saved_checksum(path: Path) -> str:
     """What tells one saved model from another, without reading its arrays."""
     return str(_read_manifest(path).get("checksum"))
